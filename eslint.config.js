@@ -25,6 +25,52 @@ const boundaries = ({ appsMayUse, coreMayUse }) => [
   },
 ];
 
+/** Core's folders. Each imports only from those before it. */
+export const layers = [
+  'util',
+  'status',
+  'runtime',
+  'kube',
+  'provider',
+  'cloud',
+  'checks',
+  'nodes',
+  'clusterapi',
+  'cli',
+];
+
+const clientNode = { regex: '^@kubernetes/client-node', message: "Use core's kube/." };
+const coreRoot = { regex: '^@bellwether/core$', message: 'Use one of its smaller entry points.' };
+
+/**
+ * `no-restricted-imports` does not see `import()`, so each pattern is a selector too.
+ * @param {{ regex: string, message: string }[]} patterns
+ */
+const forbidImports = (...patterns) => ({
+  'no-restricted-imports': ['error', { patterns }],
+  'no-restricted-syntax': [
+    'error',
+    { selector: 'ExportAllDeclaration', message: 'Name each export.' },
+    ...patterns.map(({ regex, message }) => ({
+      selector: `ImportExpression[source.value=/${regex.replaceAll('/', '\\u002F')}/]`,
+      message,
+    })),
+  ],
+});
+
+const layerRules = layers.map((layer, index) => {
+  const later = [...layers.slice(index + 1), 'entry', 'index', 'deprecated'];
+  const upward = {
+    regex: `^(\\.\\./)+(${later.join('|')})[/.]`,
+    message: `${layer}/ may import only from the folders before it: see docs/architecture.md.`,
+  };
+  return {
+    files: [`packages/core/src/${layer}/**`],
+    ignores: tests,
+    rules: layer === 'kube' ? forbidImports(upward) : forbidImports(upward, clientNode),
+  };
+});
+
 export default defineConfig(
   { ignores: ['**/dist', '.nx', '.cache'] },
   js.configs.recommended,
@@ -52,14 +98,10 @@ export default defineConfig(
   },
   {
     files: ['{apps,packages}/**'],
-    ignores: ['packages/core/src/kube/**'],
-    rules: {
-      'no-restricted-imports': [
-        'error',
-        { patterns: [{ group: ['@kubernetes/client-node*'], message: "Use core's kube/." }] },
-      ],
-    },
+    ignores: ['packages/core/src/kube/**', 'packages/core/test/**'],
+    rules: forbidImports(clientNode, coreRoot),
   },
+  layerRules,
   {
     files: [...tests, '**/simulator/**'],
     rules: {

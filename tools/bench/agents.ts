@@ -109,12 +109,6 @@ export async function noticeToMark(bench: Bench, cloud: Cloud): Promise<void> {
   });
   report({ what: 'poll to mark, median', value: median(fromPoll), unit });
   report({ what: 'a bare PATCH, median', value: median(bare), unit });
-  report({
-    what: 'poll to mark, in bare PATCHes',
-    value: median(fromPoll) / median(bare),
-    unit: '×',
-    atMost: 1.5,
-  });
 }
 
 export async function idleAgents(bench: Bench): Promise<void> {

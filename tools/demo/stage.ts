@@ -1,5 +1,5 @@
 import { branchOfCheck, branchOfNode, checkSchema } from '@bellwether/cli/branches';
-import { drawTree, nodeSchema, wantsColor, type Branch } from '@bellwether/core';
+import { drawTree, nodeSchema, wantsColor, type Branch } from '@bellwether/core/internal';
 import {
   runProgram,
   startProgram,

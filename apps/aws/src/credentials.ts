@@ -4,7 +4,7 @@ import {
   optionalSecretLine,
   secretLine,
   type SecretData,
-} from '@bellwether/core';
+} from '@bellwether/core/provider';
 import type { AwsSpec } from './kind.ts';
 
 export interface Keys {

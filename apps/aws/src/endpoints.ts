@@ -1,5 +1,5 @@
 // Where AWS is. Only the operator says so, through the variables that the SDK reads.
-import { httpUrl, UsageError } from '@bellwether/core';
+import { httpUrl, UsageError } from '@bellwether/core/provider';
 
 /** The SDK would meet a mistyped URL only at its first call, where it would look like an outage. */
 export function validateEndpoints(env: NodeJS.ProcessEnv): void {

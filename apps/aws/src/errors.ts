@@ -7,7 +7,7 @@ import {
   unauthorized,
   unreachable,
   type Finding,
-} from '@bellwether/core';
+} from '@bellwether/core/provider';
 import { NoAnswerError, RefusedError, type Refusal } from './failures.ts';
 
 type Row = (message: string, refusal: Refusal) => Finding;

@@ -1,4 +1,4 @@
-import { commonSpecFields, defineCheckKind, idList } from '@bellwether/core';
+import { commonSpecFields, defineCheckKind, idList } from '@bellwether/core/provider';
 import * as z from 'zod';
 import { identityKinds } from './bindings/identity-kinds.ts';
 

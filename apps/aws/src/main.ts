@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { checkCommands, nodeAgentCommand, runCommandLine } from '@bellwether/core';
+import { checkCommands, nodeAgentCommand, runCommandLine } from '@bellwether/core/provider';
 import manifest from '../package.json' with { type: 'json' };
 import { clusterApiFlags } from './bindings/flags.ts';
 import { validateEndpoints } from './endpoints.ts';

@@ -1,4 +1,4 @@
-import type { Provider } from '@bellwether/core';
+import type { Provider } from '@bellwether/core/provider';
 import {
   accountOf,
   ambientCredentials,

@@ -1,4 +1,9 @@
-import { FindingError, invalidCredentials, secretLine, type SecretData } from '@bellwether/core';
+import {
+  FindingError,
+  invalidCredentials,
+  secretLine,
+  type SecretData,
+} from '@bellwether/core/provider';
 import { guidPattern } from './kind.ts';
 
 export type Credentials =

@@ -1,5 +1,5 @@
 // Where Azure is. Only the operator says so, never a check or a Secret.
-import { choice, UsageError, type Flags, type FlagValues } from '@bellwether/core';
+import { choice, UsageError, type Flags, type FlagValues } from '@bellwether/core/provider';
 import * as z from 'zod';
 
 export interface Endpoints {

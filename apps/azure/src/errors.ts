@@ -8,7 +8,7 @@ import {
   unreachable,
   type Details,
   type Finding,
-} from '@bellwether/core';
+} from '@bellwether/core/provider';
 import { NoAnswerError, RefusedError } from './failures.ts';
 
 type Row = [make: (message: string, details: Details) => Finding, advice: string];

@@ -1,4 +1,4 @@
-import { commonSpecFields, defineCheckKind, idList } from '@bellwether/core';
+import { commonSpecFields, defineCheckKind, idList } from '@bellwether/core/provider';
 import * as z from 'zod';
 
 export const guidPattern = /^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$/;

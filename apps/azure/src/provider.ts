@@ -1,4 +1,4 @@
-import type { Provider } from '@bellwether/core';
+import type { Provider } from '@bellwether/core/provider';
 import { principalOf, readCredentials, secretsIn, type Credentials } from './credentials.ts';
 import type { Endpoints } from './endpoints.ts';
 import { classify } from './errors.ts';

@@ -6,7 +6,7 @@ import {
   ownConditions,
   type Branch,
   type Node,
-} from '@bellwether/core';
+} from '@bellwether/core/internal';
 import * as z from 'zod';
 
 export const checkSchema = z.object({

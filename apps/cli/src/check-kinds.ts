@@ -1,4 +1,4 @@
-import { apiVersionOf, type KubeClient, type Resource } from '@bellwether/core';
+import { apiVersionOf, type KubeClient, type Resource } from '@bellwether/core/internal';
 import * as z from 'zod';
 
 const groupsSchema = z.object({

@@ -11,7 +11,7 @@ import {
   switchFlag,
   undoChange,
   type Node,
-} from '@bellwether/core';
+} from '@bellwether/core/internal';
 import { complain } from './complain.ts';
 
 const maxAttempts = 10;

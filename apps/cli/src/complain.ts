@@ -1,4 +1,4 @@
-import { messageOf, oneLine } from '@bellwether/core';
+import { messageOf, oneLine } from '@bellwether/core/internal';
 
 /** One line on standard error. What could be read is still printed. */
 export function complain(what: string, error: unknown): void {

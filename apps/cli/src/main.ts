@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { runCommandLine } from '@bellwether/core';
+import { runCommandLine } from '@bellwether/core/internal';
 import manifest from '../package.json' with { type: 'json' };
 import { cleanup } from './cleanup.ts';
 import { status } from './status.ts';

@@ -13,9 +13,9 @@ import {
   qualifiedName,
   styleFor,
   switchFlag,
-  tally,
+  summarizeChecks,
   type Node,
-} from '@bellwether/core';
+} from '@bellwether/core/internal';
 import { branchOfCheck, branchOfNode, checkSchema, hasNotice, type Check } from './branches.ts';
 import { checkResources } from './check-kinds.ts';
 import { complain } from './complain.ts';
@@ -36,7 +36,7 @@ const formats = {
     ];
     const none = namespace ? `none in namespace ${namespace} (-A shows all)` : 'none';
     const summary = [
-      `Checks: ${checks.length > 0 ? tally(checks) : none}.`,
+      `Checks: ${checks.length > 0 ? summarizeChecks(checks) : none}.`,
       ...(nodes ? [`Nodes with a notice: ${nodes.length}.`] : []),
     ];
     const tree = drawTree(branches, styleFor(process.stdout));

@@ -1,4 +1,4 @@
-import type { SecretData } from '@bellwether/core';
+import type { SecretData } from '@bellwether/core/provider';
 import { certificatesIn, cloudFrom, type Choice, type Cloud } from './clouds/cloud.ts';
 import { readEntry, unusable } from './clouds/entry.ts';
 

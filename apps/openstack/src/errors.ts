@@ -7,7 +7,7 @@ import {
   unauthorized,
   unreachable,
   type Finding,
-} from '@bellwether/core';
+} from '@bellwether/core/provider';
 import { NoAnswerError, NoEndpointError, NotAllowedError, RefusedError } from './failures.ts';
 import { services, type Service } from './services.ts';
 

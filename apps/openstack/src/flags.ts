@@ -1,4 +1,4 @@
-import { commaList, type Flags } from '@bellwether/core';
+import { commaList, type Flags } from '@bellwether/core/provider';
 import * as z from 'zod';
 
 const hostPattern = z

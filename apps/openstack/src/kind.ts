@@ -1,4 +1,4 @@
-import { celRule, commonSpecFields, defineCheckKind, idList } from '@bellwether/core';
+import { celRule, commonSpecFields, defineCheckKind, idList } from '@bellwether/core/provider';
 import * as z from 'zod';
 
 const uuid = z

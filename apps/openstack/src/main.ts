@@ -1,5 +1,10 @@
 #!/usr/bin/env node
-import { checkCommands, fleetAgentCommand, readText, runCommandLine } from '@bellwether/core';
+import {
+  checkCommands,
+  fleetAgentCommand,
+  readText,
+  runCommandLine,
+} from '@bellwether/core/provider';
 import manifest from '../package.json' with { type: 'json' };
 import { accessFlags } from './flags.ts';
 import { openStackCheck } from './kind.ts';

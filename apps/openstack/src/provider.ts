@@ -1,4 +1,4 @@
-import type { FlagValues, Provider } from '@bellwether/core';
+import type { FlagValues, Provider } from '@bellwether/core/provider';
 import { createHttp } from './sdk/http.ts';
 import type { Session } from './sdk/session.ts';
 import { signIn } from './sdk/sign-in.ts';

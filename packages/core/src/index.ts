@@ -1,4 +1,15 @@
-// Status: pure functions.
+// The names of the first release, which all stay. New ones go to the entry points in entry/.
+export { parseRetryAfter, type Backoff } from './util/backoff.ts';
+export { capped, TooLargeError } from './util/capped.ts';
+export { sleep, systemClock, type Clock } from './util/clock.ts';
+export type { Context } from './util/context.ts';
+export { duration } from './util/duration.ts';
+export { createLogger, type Logger } from './util/logger.ts';
+export { keyOf, refOf, type ObjectRef } from './util/object-key.ts';
+export { camelCase, messageOf, oneLine, timestamp } from './util/text.ts';
+export { TimeoutError, withTimeout } from './util/timeout.ts';
+export { UsageError } from './util/usage-error.ts';
+
 export { checkStatusSchema, isReady, type CheckStatus } from './status/check-status.ts';
 export { conditionSchema, type Condition } from './status/conditions.ts';
 export {
@@ -25,51 +36,56 @@ export {
   type Finding,
   type Outcome,
 } from './status/finding.ts';
-export * from './status/many.ts';
-export * from './status/operation.ts';
-export { phrase } from './status/phrase.ts';
-export { camelCase, messageOf, oneLine, timestamp } from './status/text.ts';
-export { drawTree, styleFor, wantsColor, type Branch, type Row } from './status/tree.ts';
+export {
+  lastErrorSchema,
+  lastOperationSchema,
+  withError,
+  withProcessing,
+  withSuccess,
+  type LastError,
+  type LastOperation,
+  type OperationReport,
+  type OperationStatus,
+  type OperationType,
+} from './status/operation.ts';
+export { listSome } from './status/summary.ts';
 
-// Kubernetes.
+export { Controller, type ControllerOptions, type Result } from './runtime/controller.ts';
+export { Metrics } from './runtime/metrics.ts';
+
 export { ApiError } from './kube/api-error.ts';
 export { KubeClient } from './kube/client.ts';
 export { listAll } from './kube/list.ts';
 export {
   apiVersionOf,
   coreResource,
-  keyOf,
   metadataSchema,
   pathOf,
   qualifiedName,
-  refOf,
   type KubeObject,
-  type ObjectRef,
   type Resource,
 } from './kube/resource.ts';
-export * from './kube/status-updater.ts';
+export {
+  StatusUpdater,
+  type OperatedObject,
+  type StatusUpdaterOptions,
+  type UpdatedObject,
+} from './kube/status-updater.ts';
 export { WatchCache } from './kube/watch-cache.ts';
 
-// Runtime.
-export { parseRetryAfter, type Backoff } from './runtime/backoff.ts';
-export * from './runtime/capped.ts';
-export { sleep, systemClock, type Clock } from './runtime/clock.ts';
-export * from './runtime/command-line.ts';
-export * from './runtime/controller.ts';
-export { duration } from './runtime/duration.ts';
-export { choice, commaList, httpUrl, switchFlag } from './runtime/flags.ts';
-export type { Flag, Flags, FlagValues } from './runtime/flags.ts';
-export * from './runtime/logger.ts';
-export { Metrics } from './runtime/metrics.ts';
-export { agentFor } from './runtime/outbound.ts';
-export { kubeconfigFlags, namespaceName } from './runtime/service-flags.ts';
-export { TimeoutError, withTimeout } from './runtime/timeout.ts';
-export * from './runtime/usage-error.ts';
-
-// What a provider implements.
-export { CloudAccess } from './checks/cloud-access.ts';
-export * from './checks/commands.ts';
-export { cloudFlags } from './checks/flags.ts';
+export {
+  CannotBind,
+  fieldsOf,
+  isExternallyManaged,
+  optionalText,
+  type Binding,
+  type BindingSubject,
+  type ClusterApi,
+  type IdentityKind,
+  type IdentityReader,
+  type InfraObject,
+  type UpstreamKind,
+} from './provider/binding.ts';
 export {
   celRule,
   commonSpecFields,
@@ -80,20 +96,71 @@ export {
   type CheckSpec,
   type CredentialsRef,
   type SectionOf,
-} from './checks/kind.ts';
-export * from './checks/probe-helpers.ts';
-export type * from './checks/provider.ts';
-export { readText } from './checks/read-text.ts';
-export { Sessions, type Opened } from './checks/sessions.ts';
-export * from './checks/yaml-documents.ts';
-export * from './clusterapi/binding.ts';
-export * from './nodes/commands.ts';
-export * from './nodes/metadata-service.ts';
-export type * from './nodes/notice.ts';
-export * from './nodes/reading.ts';
+} from './provider/kind.ts';
+export { eventDate, noticesIn, parseJson, PartialAnswer } from './provider/notice-helpers.ts';
+export type {
+  FleetAnswer,
+  FleetSource,
+  Notice,
+  NoticeKind,
+  NoticeSource,
+  Source,
+} from './provider/notice.ts';
+export { absent, optionalSecretLine, secretLine } from './provider/probe-helpers.ts';
+export type {
+  Batch,
+  Call,
+  Probe,
+  Probes,
+  Provider,
+  SecretData,
+  SignedIn,
+} from './provider/provider.ts';
 
-// Reading what Bellwether has written.
-export { checkBranch, tally } from './checks/check-report.ts';
-export { undoChange } from './nodes/cordon.ts';
-export { ownConditions } from './nodes/marks.ts';
+export { CloudAccess } from './cloud/cloud-access.ts';
+export { agentFor } from './cloud/connection-pools.ts';
+export {
+  MetadataService,
+  type MetadataReply,
+  type MetadataRequest,
+} from './cloud/metadata-service.ts';
+export { Sessions } from './cloud/sessions.ts';
+
+export { undoChange } from './nodes/drain/cordon.ts';
 export { nodes, nodeSchema, type Node } from './nodes/node.ts';
+export { ownConditions } from './nodes/notices/marks.ts';
+
+export { checkCommands } from './cli/checks/commands.ts';
+export { cloudFlags } from './cli/checks/flags.ts';
+export { checkBranch } from './cli/checks/report.ts';
+export { defineCommand, runCommandLine, type Command, type Program } from './cli/command-line.ts';
+export { readText } from './cli/files/read-text.ts';
+export { readYaml, YamlError, type YamlDocument } from './cli/files/yaml-documents.ts';
+export {
+  choice,
+  commaList,
+  httpUrl,
+  switchFlag,
+  type Flag,
+  type Flags,
+  type FlagValues,
+} from './cli/flags.ts';
+export {
+  fleetAgentCommand,
+  nodeAgentCommand,
+  type FleetAgentFlags,
+  type FleetContext,
+  type NodeAgentFlags,
+} from './cli/nodes/commands.ts';
+export { kubeconfigFlags, namespaceName } from './cli/service-flags.ts';
+export { drawTree, styleFor, wantsColor, type Branch, type Row } from './cli/tree.ts';
+
+export {
+  overMany,
+  phrase,
+  tally,
+  type Look,
+  type Opened,
+  type Pass,
+  type Reach,
+} from './deprecated.ts';

@@ -1,7 +1,7 @@
 import { pino } from 'pino';
 import { onTestFinished } from 'vitest';
-import { systemClock } from '../src/runtime/clock.ts';
-import { childController } from '../src/runtime/timeout.ts';
+import { systemClock } from '../src/util/clock.ts';
+import { childController } from '../src/util/timeout.ts';
 
 /** A Context whose log can be read back, and whose signal aborts when the test ends. */
 export function testContext() {

@@ -1,11 +1,11 @@
 import { startControlPlane } from '@bellwether/testkit';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import * as z from 'zod';
-import { systemClock } from '../src/runtime/clock.ts';
-import { createLogger } from '../src/runtime/logger.ts';
 import { KubeClient } from '../src/kube/client.ts';
 import { coreResource, metadataSchema } from '../src/kube/resource.ts';
 import { WatchCache } from '../src/kube/watch-cache.ts';
+import { systemClock } from '../src/util/clock.ts';
+import { createLogger } from '../src/util/logger.ts';
 
 it('keeps a write that overtakes the first list', async () => {
   const plane = await startControlPlane();

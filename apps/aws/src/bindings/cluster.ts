@@ -7,7 +7,7 @@ import {
   optionalText,
   type Binding,
   type BindingSubject,
-} from '@bellwether/core';
+} from '@bellwether/core/provider';
 import * as z from 'zod';
 import type { AwsSpec } from '../kind.ts';
 import { scopeOf } from './fields.ts';

@@ -1,5 +1,5 @@
 // What several of the provider's kinds have in common.
-import { CannotBind, fieldsOf, optionalText, type InfraObject } from '@bellwether/core';
+import { CannotBind, fieldsOf, optionalText, type InfraObject } from '@bellwether/core/provider';
 import * as z from 'zod';
 import { defaultIdentity, identityKinds } from './identity-kinds.ts';
 

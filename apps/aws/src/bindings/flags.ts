@@ -1,4 +1,4 @@
-import { namespaceName, type Flags } from '@bellwether/core';
+import { namespaceName, type Flags } from '@bellwether/core/provider';
 
 export const clusterApiFlags = {
   capaNamespace: {

@@ -6,7 +6,7 @@ import {
   optionalText,
   type IdentityKind,
   type IdentityReader,
-} from '@bellwether/core';
+} from '@bellwether/core/provider';
 import * as z from 'zod';
 import { readKeys, type Credentials, type Role } from '../credentials.ts';
 import { roleArn, type AwsSpec } from '../kind.ts';

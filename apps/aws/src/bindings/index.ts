@@ -1,4 +1,4 @@
-import type { ClusterApi, FlagValues } from '@bellwether/core';
+import type { ClusterApi, FlagValues } from '@bellwether/core/provider';
 import type { Credentials } from '../credentials.ts';
 import type { AwsSpec } from '../kind.ts';
 import { awsCluster } from './cluster.ts';

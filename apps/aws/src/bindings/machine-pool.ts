@@ -1,4 +1,4 @@
-import type { Binding } from '@bellwether/core';
+import type { Binding } from '@bellwether/core/provider';
 import type { AwsSpec } from '../kind.ts';
 import { scopeOf } from './fields.ts';
 

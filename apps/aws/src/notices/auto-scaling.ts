@@ -1,4 +1,4 @@
-import type { NoticeSource } from '@bellwether/core';
+import type { NoticeSource } from '@bellwether/core/provider';
 import type { Reader } from './imds.ts';
 
 const item = 'autoscaling/target-lifecycle-state';

@@ -1,4 +1,4 @@
-import { switchFlag, UsageError, type Flags } from '@bellwether/core';
+import { switchFlag, UsageError, type Flags } from '@bellwether/core/provider';
 
 export const metadataUrls = { ipv4: 'http://169.254.169.254', ipv6: 'http://[fd00:ec2::254]' };
 

@@ -4,7 +4,7 @@ import {
   withTimeout,
   type Context,
   type MetadataService,
-} from '@bellwether/core';
+} from '@bellwether/core/provider';
 import * as z from 'zod';
 
 const lifetimeSeconds = 21_600;

@@ -1,4 +1,4 @@
-import { systemClock } from '@bellwether/core';
+import { systemClock } from '@bellwether/core/provider';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { Imds } from './imds.ts';
 

@@ -1,4 +1,4 @@
-import { messageOf, type Context, type MetadataReply } from '@bellwether/core';
+import { messageOf, type Context, type MetadataReply } from '@bellwether/core/provider';
 import { ImdsTokens, type Transport } from './imds-tokens.ts';
 
 export type Reader = Pick<Imds, 'read'>;

@@ -1,4 +1,10 @@
-import { eventDate, noticesIn, parseJson, type Notice, type NoticeSource } from '@bellwether/core';
+import {
+  eventDate,
+  noticesIn,
+  parseJson,
+  type Notice,
+  type NoticeSource,
+} from '@bellwether/core/provider';
 import * as z from 'zod';
 import type { Reader } from './imds.ts';
 

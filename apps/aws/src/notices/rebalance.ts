@@ -1,4 +1,4 @@
-import { parseJson, type Notice, type NoticeSource } from '@bellwether/core';
+import { parseJson, type Notice, type NoticeSource } from '@bellwether/core/provider';
 import * as z from 'zod';
 import type { Reader } from './imds.ts';
 

@@ -1,4 +1,4 @@
-import { systemClock } from '@bellwether/core';
+import { systemClock } from '@bellwether/core/provider';
 import { describe, expect, test } from 'vitest';
 import { autoScalingSource } from './auto-scaling.ts';
 import { metadataUrlFrom, metadataUrls } from './flags.ts';

@@ -4,7 +4,7 @@ import {
   type FlagValues,
   type NodeAgentFlags,
   type NoticeSource,
-} from '@bellwether/core';
+} from '@bellwether/core/provider';
 import { autoScalingSource } from './auto-scaling.ts';
 import { metadataUrlFrom, type noticeFlags } from './flags.ts';
 import { Imds } from './imds.ts';

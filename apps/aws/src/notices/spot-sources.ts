@@ -1,4 +1,4 @@
-import type { Clock, Notice, NoticeSource } from '@bellwether/core';
+import type { Clock, Notice, NoticeSource } from '@bellwether/core/provider';
 import type { Reader } from './imds.ts';
 import {
   isLongPast,
@@ -24,7 +24,6 @@ export function instanceActionSource(imds: Reader, intervalMs: number): NoticeSo
       const body = await imds.read('spot/instance-action', signal);
       return body === undefined ? [] : readInstanceAction(body);
     },
-    specimen: () => readInstanceAction('{"action":"stop","time":"2001-01-01T00:00:00Z"}'),
   };
 }
 

@@ -1,4 +1,4 @@
-import { parseJson, timestamp, type Notice } from '@bellwether/core';
+import { parseJson, timestamp, type Notice } from '@bellwether/core/provider';
 import * as z from 'zod';
 
 /** The time is approximate and clocks differ, so one that has only just passed still counts. */

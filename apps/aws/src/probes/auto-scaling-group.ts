@@ -1,4 +1,11 @@
-import { absent, changing, codesInText, degraded, ready, type Finding } from '@bellwether/core';
+import {
+  absent,
+  changing,
+  codesInText,
+  degraded,
+  ready,
+  type Finding,
+} from '@bellwether/core/provider';
 import { hasCode } from '../failures.ts';
 import type { Activity, Group } from '../sdk/auto-scaling.ts';
 import type { AwsProbe } from '../sdk/session.ts';

@@ -4,11 +4,11 @@ import {
   changing,
   degraded,
   listSome,
-  overMany,
+  summarizeFindings,
   pending,
   ready,
   type Finding,
-} from '@bellwether/core';
+} from '@bellwether/core/provider';
 import type { Instance } from '../sdk/ec2.ts';
 import type { AwsProbe } from '../sdk/session.ts';
 
@@ -23,7 +23,7 @@ const adviceIfHalted = new Map([
 
 const statusChecks = [
   ['system', 'system', 'Stop and start them, which moves them to other hardware.'],
-  ['ebs', 'EBS', 'Look at the status of their volumes.'],
+  ['ebs', 'EBS', 'ProbeContext at the status of their volumes.'],
   ['instance', 'instance', 'Read their console output, and reboot or replace them.'],
 ] as const;
 
@@ -33,7 +33,7 @@ export const instances: AwsProbe<'instances'> = {
     const ec2 = await import('../sdk/ec2.ts');
     const found = await look.together(ec2.instances, ids);
     const verdicts = ids.map((id) => [id, instanceVerdict(found.get(id), look)] as const);
-    return overMany('instances', new Map(verdicts));
+    return summarizeFindings('instances', new Map(verdicts));
   },
 };
 

@@ -1,4 +1,11 @@
-import { absent, camelCase, degraded, pending, ready, type Finding } from '@bellwether/core';
+import {
+  absent,
+  camelCase,
+  degraded,
+  pending,
+  ready,
+  type Finding,
+} from '@bellwether/core/provider';
 import { hasCode } from '../failures.ts';
 import type { LoadBalancerState } from '../sdk/elbv2.ts';
 import type { AwsProbe } from '../sdk/session.ts';

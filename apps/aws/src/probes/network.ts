@@ -3,11 +3,11 @@ import {
   camelCase,
   degraded,
   listSome,
-  overMany,
+  summarizeFindings,
   pending,
   ready,
   type Finding,
-} from '@bellwether/core';
+} from '@bellwether/core/provider';
 import type { Subnet } from '../sdk/ec2.ts';
 import type { AwsProbe } from '../sdk/session.ts';
 
@@ -30,7 +30,7 @@ export const subnets: AwsProbe<'subnets'> = {
     const ec2 = await import('../sdk/ec2.ts');
     const found = await look.together(ec2.subnets, ids);
     const verdict = (id: string) => subnetVerdict(found.get(id), minFreeAddresses, look);
-    return overMany('subnets', new Map(ids.map((id) => [id, verdict(id)])));
+    return summarizeFindings('subnets', new Map(ids.map((id) => [id, verdict(id)])));
   },
 };
 
@@ -61,6 +61,6 @@ export const securityGroups: AwsProbe<'securityGroups'> = {
     const found = await look.together(ec2.securityGroups, ids);
     const verdict = (id: string) =>
       found.has(id) ? ready('found') : absent('SecurityGroup', 'not found', look);
-    return overMany('security groups', new Map(ids.map((id) => [id, verdict(id)])));
+    return summarizeFindings('security groups', new Map(ids.map((id) => [id, verdict(id)])));
   },
 };

@@ -4,7 +4,7 @@ import {
   DescribeScalingActivitiesCommand,
 } from '@aws-sdk/client-auto-scaling';
 import * as z from 'zod';
-import { read, type AwsReach } from './session.ts';
+import { read, type AwsAccount } from './session.ts';
 
 const group = z.object({
   AutoScalingGroupName: z.string(),
@@ -33,7 +33,7 @@ export type Activity = z.infer<typeof activity>;
 const groupsReply = z.object({ AutoScalingGroups: z.array(group) });
 const activitiesReply = z.object({ Activities: z.array(activity) });
 
-export async function getGroup(reach: AwsReach, name: string): Promise<Group | undefined> {
+export async function getGroup(reach: AwsAccount, name: string): Promise<Group | undefined> {
   const input = { AutoScalingGroupNames: [name] };
   const { AutoScalingGroups } = await read(reach, {
     action: 'autoscaling:DescribeAutoScalingGroups',
@@ -45,7 +45,7 @@ export async function getGroup(reach: AwsReach, name: string): Promise<Group | u
 }
 
 /** Those under way, then the newest. */
-export async function recentActivities(reach: AwsReach, name: string): Promise<Activity[]> {
+export async function recentActivities(reach: AwsAccount, name: string): Promise<Activity[]> {
   const input = { AutoScalingGroupName: name, MaxRecords: 20 };
   const { Activities } = await read(reach, {
     action: 'autoscaling:DescribeScalingActivities',

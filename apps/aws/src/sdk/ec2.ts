@@ -8,11 +8,11 @@ import {
   EC2Client,
   type Filter,
 } from '@aws-sdk/client-ec2';
-import type { Batch } from '@bellwether/core';
+import type { Batch } from '@bellwether/core/provider';
 import * as z from 'zod';
 import { hasCode, NoAnswerError } from '../failures.ts';
 import type { AwsSpec } from '../kind.ts';
-import { read, type AwsReach, type Session } from './session.ts';
+import { read, type AwsAccount, type Session } from './session.ts';
 
 /** DescribeInstanceStatus takes no more; a filter would take 200. */
 const MAX_IDS = 100;
@@ -137,7 +137,7 @@ export interface Instance {
 }
 
 async function statusChecks(
-  reach: AwsReach,
+  reach: AwsAccount,
   InstanceIds: string[],
 ): Promise<Map<string, Instance['checks']>> {
   // With no IDs, EC2 would answer for the whole region.

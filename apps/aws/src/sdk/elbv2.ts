@@ -3,7 +3,7 @@ import {
   ElasticLoadBalancingV2Client,
 } from '@aws-sdk/client-elastic-load-balancing-v2';
 import * as z from 'zod';
-import { read, type AwsReach } from './session.ts';
+import { read, type AwsAccount } from './session.ts';
 
 const state = z.object({ Code: z.string(), Reason: z.string().optional() });
 export type LoadBalancerState = z.infer<typeof state>;
@@ -12,7 +12,7 @@ const reply = z
   .object({ LoadBalancers: z.array(z.object({ State: state })) })
   .transform(({ LoadBalancers }) => LoadBalancers[0]?.State);
 
-export const getState = (reach: AwsReach, name: string): Promise<LoadBalancerState | undefined> =>
+export const getState = (reach: AwsAccount, name: string): Promise<LoadBalancerState | undefined> =>
   read(reach, {
     action: 'elasticloadbalancing:DescribeLoadBalancers',
     Client: ElasticLoadBalancingV2Client,

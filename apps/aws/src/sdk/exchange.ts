@@ -1,5 +1,5 @@
 // Turns what an SDK returns or throws into parsed data, or one of the errors of failures.ts.
-import { parseRetryAfter } from '@bellwether/core';
+import { parseRetryAfter } from '@bellwether/core/provider';
 import * as z from 'zod';
 import { ClockSkewError, NoAnswerError, RefusedError } from '../failures.ts';
 

@@ -1,7 +1,7 @@
 // One HTTP exchange on behalf of an SDK: a bounded reply, or one of the errors of failures.ts.
 import type { Agent } from 'node:http';
 import { buffer } from 'node:stream/consumers';
-import { agentFor, capped, TooLargeError } from '@bellwether/core';
+import { agentFor, capped, TooLargeError } from '@bellwether/core/provider';
 import { NodeHttpHandler } from '@smithy/node-http-handler';
 import { ClockSkewError, NoAnswerError } from '../failures.ts';
 

@@ -1,11 +1,11 @@
-import type { Probe, Reach, SectionOf } from '@bellwether/core';
+import type { Probe, AccountContext, SectionOf } from '@bellwether/core/provider';
 import type * as z from 'zod';
 import type { Keys } from '../credentials.ts';
 import type { AwsSpec } from '../kind.ts';
 import { exchange } from './exchange.ts';
 import { handle } from './http.ts';
 
-export type AwsReach = Reach<AwsSpec, Session>;
+export type AwsAccount = AccountContext<AwsSpec, Session>;
 export type AwsProbe<Section extends SectionOf<AwsSpec>> = Probe<
   NonNullable<AwsSpec[Section]>,
   AwsSpec,
@@ -61,6 +61,6 @@ export class Session {
 }
 
 export const read = <Client extends SdkClient, Reply>(
-  { call, session }: AwsReach,
+  { call, session }: AwsAccount,
   request: Request<Client, Reply>,
 ): Promise<Reply> => call(request.action, (signal) => session.send(request, signal));

@@ -1,4 +1,4 @@
-import type { SignedIn } from '@bellwether/core';
+import type { SignedIn } from '@bellwether/core/provider';
 import { secretsOfKeys, type Credentials, type Keys } from '../credentials.ts';
 import { toLocalTime } from './exchange.ts';
 import { Session } from './session.ts';

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { IncomingMessage } from 'node:http';
-import { parseJson } from '@bellwether/core';
+import { parseJson } from '@bellwether/core/provider';
 import { serveMetadata, type MetadataReply, type MetadataServer } from '@bellwether/testkit';
 import * as z from 'zod';
 import {

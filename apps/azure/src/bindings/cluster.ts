@@ -1,4 +1,4 @@
-import type { Binding } from '@bellwether/core';
+import type { Binding } from '@bellwether/core/provider';
 import type { AzureSpec } from '../kind.ts';
 import { readAzureCluster, type CloudName } from './fields.ts';
 

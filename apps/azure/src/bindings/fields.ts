@@ -1,5 +1,5 @@
 // What an AzureCluster names, with the defaults that the Azure provider's webhook would fill in.
-import { CannotBind, fieldsOf, optionalText, type InfraObject } from '@bellwether/core';
+import { CannotBind, fieldsOf, optionalText, type InfraObject } from '@bellwether/core/provider';
 import * as z from 'zod';
 import type { AzureSpec } from '../kind.ts';
 

@@ -1,4 +1,4 @@
-import { switchFlag, type Flags } from '@bellwether/core';
+import { switchFlag, type Flags } from '@bellwether/core/provider';
 
 export const clusterApiFlags = {
   ownMachinePools: switchFlag(

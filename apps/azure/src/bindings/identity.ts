@@ -5,7 +5,7 @@ import {
   secretLine,
   type IdentityKind,
   type IdentityReader,
-} from '@bellwether/core';
+} from '@bellwether/core/provider';
 import * as z from 'zod';
 import { isTenantId, type Credentials } from '../credentials.ts';
 import { guidPattern } from '../kind.ts';

@@ -1,4 +1,4 @@
-import { UsageError, type ClusterApi, type FlagValues } from '@bellwether/core';
+import { UsageError, type ClusterApi, type FlagValues } from '@bellwether/core/provider';
 import type { Credentials } from '../credentials.ts';
 import type { endpointFlags } from '../endpoints.ts';
 import type { AzureSpec } from '../kind.ts';

@@ -4,7 +4,7 @@ import {
   optionalText,
   type Binding,
   type InfraObject,
-} from '@bellwether/core';
+} from '@bellwether/core/provider';
 import * as z from 'zod';
 import type { AzureSpec } from '../kind.ts';
 import { readAzureCluster, type CloudName } from './fields.ts';

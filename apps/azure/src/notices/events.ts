@@ -1,4 +1,4 @@
-import { eventDate, type Notice, type NoticeKind } from '@bellwether/core';
+import { eventDate, type Notice, type NoticeKind } from '@bellwether/core/provider';
 import * as z from 'zod';
 
 interface Meaning {

@@ -3,7 +3,7 @@ import {
   type Context,
   type MetadataReply,
   type MetadataService,
-} from '@bellwether/core';
+} from '@bellwether/core/provider';
 import * as z from 'zod';
 
 export type Transport = Pick<MetadataService, 'request'>;

@@ -1,4 +1,4 @@
-import { systemClock, withTimeout } from '@bellwether/core';
+import { systemClock, withTimeout } from '@bellwether/core/provider';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { scheduledEventsSource } from './sources.ts';
 

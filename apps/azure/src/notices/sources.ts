@@ -6,11 +6,11 @@ import {
   type FlagValues,
   type NodeAgentFlags,
   type NoticeSource,
-} from '@bellwether/core';
+} from '@bellwether/core/provider';
 import { readEvent } from './events.ts';
 import type { noticeFlags } from './flags.ts';
 import { Imds, type Transport } from './imds.ts';
-import { patiently } from './patience.ts';
+import { hedged } from './hedged.ts';
 
 type AgentFlags = NodeAgentFlags & FlagValues<typeof noticeFlags>;
 
@@ -18,13 +18,6 @@ type AgentFlags = NodeAgentFlags & FlagValues<typeof noticeFlags>;
 const pollTimeoutMs = 5000;
 /** The request that turns Scheduled Events on can take two minutes. */
 const firstAnswerMs = 130_000;
-
-const specimen = {
-  EventId: '0',
-  EventType: 'Preempt',
-  Resources: ['vm'],
-  NotBefore: 'Mon, 01 Jan 2001 00:00:00 GMT',
-};
 
 export function noticeSources(flags: AgentFlags, context: Context): NoticeSource[] {
   const { acknowledge, action, onMaintenance } = flags;
@@ -43,7 +36,7 @@ export function scheduledEventsSource(
 ): NoticeSource {
   const imds = new Imds(transport, context);
   const limits = { usualMs: pollTimeoutMs, longestMs: firstAnswerMs };
-  const listEvents = patiently((signal) => imds.events(signal), limits, context);
+  const listEvents = hedged((signal) => imds.events(signal), limits, context);
   let knownName: string | undefined;
 
   async function learnName(signal: AbortSignal) {
@@ -62,7 +55,6 @@ export function scheduledEventsSource(
       const reader = { vmName, mayAcknowledge: flags.acknowledge };
       return noticesIn(await listEvents(), (event) => readEvent(event, reader));
     },
-    specimen: () => readEvent(specimen, { vmName: 'vm', mayAcknowledge: false }) ?? [],
     acknowledge: ({ id }, signal) => imds.start(id, signal),
   };
 }

@@ -1,7 +1,7 @@
 // A resource that an ARM deployment may make: the deployment is asked about first.
-import { camelCase, codesInText, degraded, pending, type Finding } from '@bellwether/core';
+import { camelCase, codesInText, degraded, pending, type Finding } from '@bellwether/core/provider';
 import * as z from 'zod';
-import type { AzureLook, Provisioned } from '../sdk/arm.ts';
+import type { AzureProbeContext, Provisioned } from '../sdk/arm.ts';
 import {
   errorDetail,
   getDeployment,
@@ -21,7 +21,7 @@ export interface Deployed {
   get: () => Promise<Provisioned | undefined>;
 }
 
-export async function probeDeployed(look: AzureLook, target: Deployed): Promise<Finding> {
+export async function probeDeployed(look: AzureProbeContext, target: Deployed): Promise<Finding> {
   const { resource, subject, deployment: name } = target;
   const where = `resource group ${look.spec.resourceGroup}`;
   const verdictOr = async (ifAbsent: Finding) => {
@@ -54,7 +54,7 @@ export async function probeDeployed(look: AzureLook, target: Deployed): Promise<
   );
 }
 
-export const mayBePruned = (look: Pick<AzureLook, 'hasBeenReady' | 'ageMs'>): boolean =>
+export const mayBePruned = (look: Pick<AzureProbeContext, 'hasBeenReady' | 'ageMs'>): boolean =>
   look.hasBeenReady || look.ageMs > PRUNING_AGE_MS;
 
 /** Undefined once the deployment has succeeded. */

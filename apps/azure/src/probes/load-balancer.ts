@@ -1,4 +1,4 @@
-import { absent } from '@bellwether/core';
+import { absent } from '@bellwether/core/provider';
 import type { AzureProbe } from '../sdk/arm.ts';
 import { provisioningVerdict } from './provisioning.ts';
 

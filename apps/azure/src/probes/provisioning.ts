@@ -1,5 +1,12 @@
 // The verdict that Azure's provisioning state gives on any resource.
-import { camelCase, changing, degraded, pending, ready, type Finding } from '@bellwether/core';
+import {
+  camelCase,
+  changing,
+  degraded,
+  pending,
+  ready,
+  type Finding,
+} from '@bellwether/core/provider';
 
 /** `resource` starts the reason, as in `VMSSProvisioningStateFailed`. */
 export function provisioningVerdict(

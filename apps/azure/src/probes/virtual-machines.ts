@@ -4,13 +4,13 @@ import {
   changing,
   degraded,
   listSome,
-  overMany,
+  summarizeFindings,
   type Batch,
   type Finding,
-} from '@bellwether/core';
+} from '@bellwether/core/provider';
 import { RefusedError } from '../failures.ts';
 import type { AzureSpec } from '../kind.ts';
-import type { AzureLook, AzureProbe, Session } from '../sdk/arm.ts';
+import type { AzureProbeContext, AzureProbe, Session } from '../sdk/arm.ts';
 import { getMachine, listMachines, type Machine } from '../sdk/compute.ts';
 import { provisioningVerdict } from './provisioning.ts';
 
@@ -25,11 +25,11 @@ export const virtualMachines: AzureProbe<'virtualMachines'> = {
     const names = [...new Map(section.names.map((name) => [name.toLowerCase(), name])).values()];
     const found = await findMachines(look, names);
     const verdicts = names.map((name) => [name, machineVerdict(found.get(name), look)] as const);
-    return overMany('virtual machines', new Map(verdicts));
+    return summarizeFindings('virtual machines', new Map(verdicts));
   },
 };
 
-async function findMachines(look: AzureLook, names: string[]) {
+async function findMachines(look: AzureProbeContext, names: string[]) {
   const listed = names.length > FEW ? await findInList(look, names) : undefined;
   const found = new Map(listed);
   // A list lags, and silently leaves out what the caller may not read, so the missing are asked for
@@ -59,7 +59,7 @@ const machineList: Batch<AzureSpec, Session, Machine> = {
   },
 };
 
-async function findInList(look: AzureLook, names: string[]) {
+async function findInList(look: AzureProbeContext, names: string[]) {
   const { subscriptionId, resourceGroup } = look.spec;
   const prefix = `/subscriptions/${subscriptionId}/resourceGroups/${resourceGroup}/providers/Microsoft.Compute/virtualMachines/`;
   const idOf = (name: string) => (prefix + name).toLowerCase();

@@ -1,7 +1,7 @@
 // What every read from Resource Manager has in common.
 import type { HttpClient } from '@azure/core-rest-pipeline';
 import type { AccessToken, TokenCredential } from '@azure/identity';
-import type { Look, Probes, Reach } from '@bellwether/core';
+import type { ProbeContext, Probes, AccountContext } from '@bellwether/core/provider';
 import * as z from 'zod';
 import { isAbsence, NoAnswerError, RefusedError } from '../failures.ts';
 import type { AzureSpec } from '../kind.ts';
@@ -12,8 +12,8 @@ export interface Session {
   token: AccessToken;
 }
 
-export type AzureLook = Look<AzureSpec, Session>;
-export type AzureReach = Reach<AzureSpec, Session>;
+export type AzureProbeContext = ProbeContext<AzureSpec, Session>;
+export type AzureAccount = AccountContext<AzureSpec, Session>;
 
 type AzureProbes = Probes<AzureSpec, Session>;
 export type AzureProbe<Section extends keyof AzureProbes> = AzureProbes[Section];
@@ -41,7 +41,7 @@ interface Read<Client, Result> {
  * request gets its own: that binds it to the call's signal, which the SDKs drop when they page.
  */
 export function read<Client, Result>(
-  { call, session, spec }: AzureReach,
+  { call, session, spec }: AzureAccount,
   { operation, Client, send, about, reply }: Read<Client, Result>,
 ): Promise<Result> {
   const { endpoint, token } = session;
@@ -72,7 +72,7 @@ export function read<Client, Result>(
 
 /** Undefined if Resource Manager says that there is no such thing. */
 export async function readIfExists<Client, Result>(
-  look: AzureLook,
+  look: AzureProbeContext,
   request: Read<Client, Result>,
 ): Promise<Result | undefined> {
   try {

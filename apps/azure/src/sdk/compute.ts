@@ -6,8 +6,8 @@ import {
   read,
   readIfExists,
   stateWord,
-  type AzureLook,
-  type AzureReach,
+  type AzureProbeContext,
+  type AzureAccount,
 } from './arm.ts';
 
 const MAX_PAGES = 100;
@@ -37,7 +37,7 @@ const machine = z
     };
   });
 
-export const getScaleSet = (look: AzureLook, name: string) =>
+export const getScaleSet = (look: AzureProbeContext, name: string) =>
   readIfExists(look, {
     operation: 'virtualMachineScaleSets.get',
     Client: ComputeManagementClient,
@@ -48,7 +48,7 @@ export const getScaleSet = (look: AzureLook, name: string) =>
 
 const oneMachine = machine.refine(({ provisioningState }) => provisioningState !== undefined);
 
-export const getMachine = (look: AzureLook, name: string): Promise<Machine | undefined> =>
+export const getMachine = (look: AzureProbeContext, name: string): Promise<Machine | undefined> =>
   readIfExists(look, {
     operation: 'virtualMachines.get',
     Client: ComputeManagementClient,
@@ -61,7 +61,7 @@ export const getMachine = (look: AzureLook, name: string): Promise<Machine | und
 const machinePage = z.object({ machines: z.array(machine), nextLink: z.string().nullish() });
 
 /** Every VM of the subscription that the caller may read: no narrower list has power states. */
-export async function* listMachines(reach: AzureReach): AsyncGenerator<Machine> {
+export async function* listMachines(reach: AzureAccount): AsyncGenerator<Machine> {
   let continuationToken: string | undefined;
   for (let pages = 0; pages < MAX_PAGES; pages++) {
     const { machines, nextLink } = await read(reach, {

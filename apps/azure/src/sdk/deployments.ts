@@ -1,6 +1,6 @@
 import { ResourceManagementClient } from '@azure/arm-resources';
 import * as z from 'zod';
-import { readIfExists, stateWord, type AzureLook } from './arm.ts';
+import { readIfExists, stateWord, type AzureProbeContext } from './arm.ts';
 
 export const errorDetail = z.object({
   code: z.string().nullish(),
@@ -24,7 +24,10 @@ const deployment = z
 export type ErrorDetail = z.infer<typeof errorDetail>;
 export type Deployment = z.infer<typeof properties>;
 
-export const getDeployment = (look: AzureLook, name: string): Promise<Deployment | undefined> =>
+export const getDeployment = (
+  look: AzureProbeContext,
+  name: string,
+): Promise<Deployment | undefined> =>
   readIfExists(look, {
     operation: 'deployments.get',
     Client: ResourceManagementClient,

@@ -5,7 +5,13 @@ import {
   type PipelineRequest,
   type PipelineResponse,
 } from '@azure/core-rest-pipeline';
-import { agentFor, capped, parseJson, parseRetryAfter, TooLargeError } from '@bellwether/core';
+import {
+  agentFor,
+  capped,
+  parseJson,
+  parseRetryAfter,
+  TooLargeError,
+} from '@bellwether/core/provider';
 import * as z from 'zod';
 import { NoAnswerError, RefusedError, type Refusal, type Service } from '../failures.ts';
 

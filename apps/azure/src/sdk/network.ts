@@ -1,8 +1,8 @@
 // The largest SDK by far, so the probes load this file only when a check needs it.
 import { NetworkManagementClient } from '@azure/arm-network';
-import { provisioned, readIfExists, type AzureLook } from './arm.ts';
+import { provisioned, readIfExists, type AzureProbeContext } from './arm.ts';
 
-export const getSubnet = (look: AzureLook, virtualNetwork: string, name: string) =>
+export const getSubnet = (look: AzureProbeContext, virtualNetwork: string, name: string) =>
   readIfExists(look, {
     operation: 'subnets.get',
     Client: NetworkManagementClient,
@@ -11,7 +11,7 @@ export const getSubnet = (look: AzureLook, virtualNetwork: string, name: string)
     reply: provisioned,
   });
 
-export const getLoadBalancer = (look: AzureLook, name: string) =>
+export const getLoadBalancer = (look: AzureProbeContext, name: string) =>
   readIfExists(look, {
     operation: 'loadBalancers.get',
     Client: NetworkManagementClient,

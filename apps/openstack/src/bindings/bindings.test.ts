@@ -1,4 +1,4 @@
-import { CannotBind } from '@bellwether/core';
+import { CannotBind } from '@bellwether/core/provider';
 import { describe, expect, it } from 'vitest';
 import { openStackCheck } from '../kind.ts';
 import { openStackCluster } from './cluster.ts';

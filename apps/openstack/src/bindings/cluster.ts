@@ -6,7 +6,7 @@ import {
   optionalText,
   type Binding,
   type BindingSubject,
-} from '@bellwether/core';
+} from '@bellwether/core/provider';
 import * as z from 'zod';
 import type { IdOrName, OpenStackSpec } from '../kind.ts';
 

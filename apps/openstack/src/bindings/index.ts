@@ -1,4 +1,4 @@
-import type { ClusterApi } from '@bellwether/core';
+import type { ClusterApi } from '@bellwether/core/provider';
 import type { Cloud } from '../clouds/cloud.ts';
 import type { OpenStackSpec } from '../kind.ts';
 import { openStackCluster } from './cluster.ts';

@@ -6,7 +6,7 @@ import {
   readYaml,
   YamlError,
   type YamlDocument,
-} from '@bellwether/core';
+} from '@bellwether/core/provider';
 import * as z from 'zod';
 import { authKeys, cloudKeys, complaintAbout } from './keys.ts';
 

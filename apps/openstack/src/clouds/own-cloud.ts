@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
-import { readText, UsageError } from '@bellwether/core';
+import { readText, UsageError } from '@bellwether/core/provider';
 import { certificatesIn, cloudFrom, type Choice, type Cloud } from './cloud.ts';
 import { readEntry, unusable } from './entry.ts';
 

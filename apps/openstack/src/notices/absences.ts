@@ -1,4 +1,4 @@
-import type { Clock } from '@bellwether/core';
+import type { Clock } from '@bellwether/core/provider';
 import type { ServerState } from './server-notices.ts';
 
 /** Covers a restart, a change of leader, and clocks that differ. */

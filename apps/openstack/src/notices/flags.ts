@@ -1,4 +1,9 @@
-import { cloudFlags, type FleetAgentFlags, type Flags, type FlagValues } from '@bellwether/core';
+import {
+  cloudFlags,
+  type FleetAgentFlags,
+  type Flags,
+  type FlagValues,
+} from '@bellwether/core/provider';
 import * as z from 'zod';
 import { accessFlags } from '../flags.ts';
 

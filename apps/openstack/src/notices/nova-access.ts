@@ -1,4 +1,10 @@
-import { CloudAccess, FindingError, phrase, UsageError, type FleetContext } from '@bellwether/core';
+import {
+  CloudAccess,
+  FindingError,
+  formatFinding,
+  UsageError,
+  type FleetContext,
+} from '@bellwether/core/provider';
 import type { Reader, Session } from '../sdk/session.ts';
 import { loadOwnCloud } from '../clouds/own-cloud.ts';
 import type { Cloud } from '../clouds/cloud.ts';
@@ -13,7 +19,7 @@ const loadCloud = ({ osCloud, osRegionName, cloudsFile }: NovaFlags) =>
 function problemWithFile(error: unknown): string {
   if (!(error instanceof FindingError)) throw error;
   // The advice is for a check, which could name a Secret.
-  return `Cannot use the clouds file. ${phrase({ ...error.finding, advice: undefined }).message}`;
+  return `Cannot use the clouds file. ${formatFinding({ ...error.finding, advice: undefined }).message}`;
 }
 
 /** The agent's way to Nova, with the credentials that are on disk now. */
@@ -68,7 +74,9 @@ export class NovaAccess {
     } catch (error) {
       signal.throwIfAborted();
       const secrets = access.secretsOf(cloud, opened);
-      throw new Error(phrase(access.explain(error, secrets), secrets).message, { cause: error });
+      throw new Error(formatFinding(access.explain(error, secrets), secrets).message, {
+        cause: error,
+      });
     }
   }
 }

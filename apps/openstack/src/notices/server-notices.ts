@@ -1,5 +1,5 @@
 // What a server's state in Nova means for its Node.
-import type { Notice } from '@bellwether/core';
+import type { Notice } from '@bellwether/core/provider';
 import type { Server } from '../sdk/nova.ts';
 
 type Meaning = Omit<Notice, 'id' | 'description'> & { phrase: string };

@@ -6,7 +6,7 @@ import {
   type FleetAnswer,
   type FleetContext,
   type FleetSource,
-} from '@bellwether/core';
+} from '@bellwether/core/provider';
 import { servers } from '../sdk/nova.ts';
 import { Absences } from './absences.ts';
 import type { NovaFlags } from './flags.ts';

@@ -10,7 +10,7 @@ import {
   ready,
   type Finding,
   type Probe,
-} from '@bellwether/core';
+} from '@bellwether/core/provider';
 import type { Collection } from '../sdk/collection.ts';
 import { loadBalancers, networks, routers, type Named } from '../sdk/networking.ts';
 import type { Reader, Session } from '../sdk/session.ts';

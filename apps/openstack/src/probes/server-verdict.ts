@@ -6,7 +6,7 @@ import {
   pending,
   ready,
   type Finding,
-} from '@bellwether/core';
+} from '@bellwether/core/provider';
 import type { Server } from '../sdk/nova.ts';
 
 type Row = [outcome: typeof pending, advice: string];
@@ -38,7 +38,7 @@ const byStatus: Partial<Record<string, Row>> = {
 /** The tasks that take a server away while its status still reads ACTIVE. */
 const leaving = /^(deleting|soft-deleting|powering-off|shelving)/;
 
-/** The message is the state alone, for `overMany`. */
+/** The message is the state alone, for `summarizeFindings`. */
 export function verdictOn(server: Server | undefined, look: { hasBeenReady: boolean }): Finding {
   if (!server || server.status.endsWith('DELETED')) return absent('Server', 'not found', look);
   const { status, fault } = server;

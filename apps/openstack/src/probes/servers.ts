@@ -1,4 +1,10 @@
-import { overMany, unreachable, type Batch, type Finding, type Probe } from '@bellwether/core';
+import {
+  summarizeFindings,
+  unreachable,
+  type Batch,
+  type Finding,
+  type Probe,
+} from '@bellwether/core/provider';
 import { servers as nova, type Server } from '../sdk/nova.ts';
 import type { Reader, Session } from '../sdk/session.ts';
 import type { OpenStackSpec } from '../kind.ts';
@@ -69,6 +75,6 @@ export const servers: Probe<{ ids: string[] }, OpenStackSpec, Session> = {
       const isKnown = answer !== undefined || isListComplete;
       return [id, isKnown ? verdictOn(serverIn(answer), look) : unconfirmed] as const;
     });
-    return overMany('servers', new Map(verdicts));
+    return summarizeFindings('servers', new Map(verdicts));
   },
 };

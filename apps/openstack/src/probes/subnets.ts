@@ -1,4 +1,10 @@
-import { absent, overMany, ready, type Batch, type Probe } from '@bellwether/core';
+import {
+  absent,
+  summarizeFindings,
+  ready,
+  type Batch,
+  type Probe,
+} from '@bellwether/core/provider';
 import { subnets as neutronSubnets } from '../sdk/networking.ts';
 import type { Session } from '../sdk/session.ts';
 import type { OpenStackSpec } from '../kind.ts';
@@ -22,6 +28,6 @@ export const subnets: Probe<{ ids: string[] }, OpenStackSpec, Session> = {
     const found = await look.together(existing, ids);
     const verdictOn = (id: string) =>
       found.has(id) ? ready('ready') : absent('Subnet', 'not found', look);
-    return overMany('subnets', new Map(ids.map((id) => [id, verdictOn(id)])));
+    return summarizeFindings('subnets', new Map(ids.map((id) => [id, verdictOn(id)])));
   },
 };

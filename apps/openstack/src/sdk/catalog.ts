@@ -1,4 +1,4 @@
-import { listSome } from '@bellwether/core';
+import { listSome } from '@bellwether/core/provider';
 import openStackClient from 'openstack-client/lib/util.js';
 import * as z from 'zod';
 import type { Cloud } from '../clouds/cloud.ts';

@@ -1,5 +1,5 @@
 import { text } from 'node:stream/consumers';
-import { capped, parseRetryAfter, TooLargeError, type Clock } from '@bellwether/core';
+import { capped, parseRetryAfter, TooLargeError, type Clock } from '@bellwether/core/provider';
 import { request } from 'undici';
 import * as z from 'zod';
 import { NoAnswerError, RefusedError } from '../failures.ts';

@@ -1,4 +1,4 @@
-import type { Call } from '@bellwether/core';
+import type { Call } from '@bellwether/core/provider';
 import type { Service } from '../services.ts';
 import type { Request } from './http.ts';
 

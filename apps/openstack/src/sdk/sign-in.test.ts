@@ -1,6 +1,6 @@
 // Compatible servers leave out what the API's reference calls optional, and more.
 import { createServer } from 'node:http';
-import { systemClock } from '@bellwether/core';
+import { systemClock } from '@bellwether/core/provider';
 import { serveOnLoopback } from '@bellwether/testkit';
 import { expect, it, onTestFinished } from 'vitest';
 import { readCredentials } from '../credentials.ts';

@@ -1,4 +1,4 @@
-import type { Clock, SignedIn } from '@bellwether/core';
+import type { Clock, SignedIn } from '@bellwether/core/provider';
 import * as z from 'zod';
 import type { Auth } from '../clouds/auth.ts';
 import type { Cloud } from '../clouds/cloud.ts';

@@ -1,9 +1,9 @@
 import type { WatchCache } from '../kube/watch-cache.ts';
-import type { Clock } from '../runtime/clock.ts';
-import { durationMs } from '../runtime/duration.ts';
+import type { CheckKind, CheckSpec } from '../provider/kind.ts';
 import type { Metrics } from '../runtime/metrics.ts';
 import type { Findings } from '../status/next-status.ts';
-import type { CheckKind, CheckSpec } from './kind.ts';
+import type { Clock } from '../util/clock.ts';
+import { durationMs } from '../util/duration.ts';
 import type { StoredCheck } from './stored-check.ts';
 
 /** Steady state writes nothing, so only these tell a live controller from a dead one. */
@@ -15,7 +15,7 @@ export function registerCheckMetrics(
     isLeading: () => boolean;
     clock: Clock;
   },
-): { onLook: (findings: Findings) => void } {
+): { onProbe: (findings: Findings) => void } {
   const kind = source.kind.name;
   // A standby keeps quiet, or every series would stand twice.
   const active = () =>
@@ -53,7 +53,7 @@ export function registerCheckMetrics(
     ['kind'],
   );
   return {
-    onLook(findings) {
+    onProbe(findings) {
       const answered = [...findings.values()].every(({ outcome }) => outcome !== 'unreachable');
       looks.inc({ kind, result: answered ? 'answered' : 'unreachable' });
       if (answered) lastLook.set({ kind }, source.clock.now() / 1000);

@@ -1,8 +1,8 @@
 import { stringify } from 'yaml';
 import * as z from 'zod';
 import { qualifiedName } from '../kube/resource.ts';
+import type { CheckKind } from '../provider/kind.ts';
 import { checkStatusSchema } from '../status/check-status.ts';
-import type { CheckKind } from './kind.ts';
 
 const ready = (field: string) => `.status.conditions[?(@.type=="Ready")].${field}`;
 

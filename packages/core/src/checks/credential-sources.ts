@@ -1,37 +1,49 @@
-import type { ClusterApi, IdentityReader } from '../clusterapi/binding.ts';
-import { IdentityStore } from '../clusterapi/identity-store.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { keyOf, type KubeObject } from '../kube/resource.ts';
+import type { KubeObject } from '../kube/resource.ts';
 import type { WatchCache } from '../kube/watch-cache.ts';
-import type { Context } from '../runtime/command-line.ts';
-import type { FlagValues } from '../runtime/flags.ts';
-import { abortable } from '../runtime/timeout.ts';
+import type { ClusterApi, IdentityKind, IdentityReader } from '../provider/binding.ts';
+import type { CheckSpec } from '../provider/kind.ts';
+import type { Context } from '../util/context.ts';
+import { keyOf, type ObjectRef } from '../util/object-key.ts';
+import { abortable } from '../util/timeout.ts';
 import { missingSecret, type CredentialSource } from './credentials.ts';
-import type { controllerFlags } from './flags.ts';
-import type { CheckSpec } from './kind.ts';
 import { SecretStore } from './secret-store.ts';
+
+/** The identities that a `credentialsRef` may name in place of a Secret. */
+export interface IdentitySource {
+  /** Gives the identity's spec, if it admits the check's namespace. Rejects with a FindingError. */
+  read<Spec>(
+    check: { namespace: string; name: string },
+    kind: IdentityKind<Spec>,
+    ref: ObjectRef,
+  ): Promise<Spec>;
+  forget(checkKey: string): void;
+  stopped(): Promise<void>;
+}
+
+type OnChange = (checkKeys: readonly string[]) => void;
 
 export interface SourceParts<Spec extends CheckSpec, Credentials> {
   client: KubeClient;
   secretStubs: Pick<WatchCache<KubeObject>, 'onChange'>;
   clusterApi: ClusterApi<Spec, Credentials>;
-  flags: FlagValues<typeof controllerFlags>;
+  watchIdentities(context: Context, onChange: OnChange): IdentitySource;
+  flags: { namespace: string | undefined; ambientNamespaces: readonly string[] };
 }
 
 /** The trust rules in a cluster: what a check of a namespace may take its credentials from. */
 export class CredentialSources<Spec extends CheckSpec, Credentials> {
   readonly #secrets: SecretStore;
-  readonly #identities: IdentityStore;
+  readonly #identities: IdentitySource;
 
   /** `onChange` tells of the checks whose credentials may have changed. */
   constructor(
     private readonly parts: SourceParts<Spec, Credentials>,
     context: Context,
-    onChange: (checkKeys: readonly string[]) => void,
+    onChange: OnChange,
   ) {
-    const scope = { client: parts.client, namespace: parts.flags.namespace };
-    this.#secrets = new SecretStore(scope);
-    this.#identities = new IdentityStore(scope, context, onChange);
+    this.#secrets = new SecretStore({ client: parts.client, namespace: parts.flags.namespace });
+    this.#identities = parts.watchIdentities(context, onChange);
     parts.secretStubs.onChange(context.signal, (key) => onChange(this.#secrets.invalidate(key)));
   }
 

@@ -1,3 +1,5 @@
+import type { CheckSpec, CredentialsRef } from '../provider/kind.ts';
+import type { Provider, SecretData } from '../provider/provider.ts';
 import {
   FindingError,
   invalidCredentials,
@@ -5,8 +7,6 @@ import {
   pending,
   type Finding,
 } from '../status/finding.ts';
-import type { CheckSpec, CredentialsRef } from './kind.ts';
-import type { Provider, SecretData } from './provider.ts';
 
 /** Where one check's credentials may come from. */
 export interface CredentialSource<Credentials> {

@@ -1,19 +1,20 @@
 import { isDeepStrictEqual } from 'node:util';
-import { keyOf } from '../kube/resource.ts';
-import { Controller, type Pass, type Result } from '../runtime/controller.ts';
-import { durationMs } from '../runtime/duration.ts';
-import type { Term } from '../runtime/leadership.ts';
+import type { CloudOptions } from '../cloud/cloud-access.ts';
+import type { LeaderContext } from '../kube/leader-election.ts';
+import type { CheckSpec } from '../provider/kind.ts';
+import type { Provider } from '../provider/provider.ts';
+import { Controller, type ReconcileContext, type Result } from '../runtime/controller.ts';
 import type { Metrics } from '../runtime/metrics.ts';
 import type { CheckStatus } from '../status/check-status.ts';
 import { misconfigured } from '../status/finding.ts';
 import { nextStatus, type Findings } from '../status/next-status.ts';
+import { durationMs } from '../util/duration.ts';
+import { keyOf } from '../util/object-key.ts';
 import { CredentialSources, type SourceParts } from './credential-sources.ts';
 import { resolveCredentials } from './credentials.ts';
-import { forAllSections, type Inspector } from './inspector.ts';
-import type { CheckSpec } from './kind.ts';
-import { isSettled, retryDelayMs } from './next-look.ts';
-import type { Provider } from './provider.ts';
-import { Rota } from './rota.ts';
+import { isSettled, retryDelayMs } from './next-probe.ts';
+import { forAllSections, type Prober } from './prober.ts';
+import { ResyncSchedule } from './resync-schedule.ts';
 import { writeCheckStatus, type CheckStore } from './status-writer.ts';
 import type { StoredCheck } from './stored-check.ts';
 
@@ -22,10 +23,11 @@ const unsorted = '';
 
 export interface ReconcilerParts<Spec extends CheckSpec, Credentials, Session>
   extends CheckStore<Spec>, SourceParts<Spec, Credentials> {
+  flags: SourceParts<Spec, Credentials>['flags'] & CloudOptions & { grace: number };
   provider: Provider<Spec, Credentials, Session>;
-  inspector: Inspector<Spec, Credentials, Session>;
+  prober: Prober<Spec, Credentials, Session>;
   metrics: Metrics;
-  onLook(findings: Findings): void;
+  onProbe(findings: Findings): void;
 }
 
 /** What is kept of a check between looks. Losing it costs a little time, and never a verdict. */
@@ -33,32 +35,32 @@ interface Memory {
   account: string;
   /** The status that we last wrote or agreed with, to tell our own write from another's. */
   status?: CheckStatus;
-  lastLookAt?: number;
+  lastProbeAt?: number;
   secretTouchedAt?: number | undefined;
   /** Its credentials have been looked up since its spec last changed. */
   hasSources?: boolean;
   repeats: number;
   /** Found settled on taking office, so it waits for its turn rather than being looked at now. */
-  awaitsTurn?: boolean;
+  awaitsResync?: boolean;
 }
 
-/** The one check reconciler, for one term of leadership. */
+/** The one check reconciler, for one leader of leadership. */
 export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
   readonly #memory = new Map<string, Memory>();
   readonly #sources: CredentialSources<Spec, Credentials>;
-  readonly #rota: Rota;
+  readonly #schedule: ResyncSchedule;
   readonly #controller: Controller;
 
   constructor(
     private readonly parts: ReconcilerParts<Spec, Credentials, Session>,
-    private readonly term: Term,
+    private readonly leader: LeaderContext,
   ) {
     const { flags, metrics } = parts;
-    this.#sources = new CredentialSources(parts, term, (keys) => {
-      for (const key of keys) this.#restart(key).secretTouchedAt = term.clock.elapsed();
+    this.#sources = new CredentialSources(parts, leader, (keys) => {
+      for (const key of keys) this.#restart(key).secretTouchedAt = leader.clock.elapsed();
     });
     // The first turn comes just after the checks have been sorted into accounts.
-    this.#rota = new Rota(term.clock.elapsed() + 500);
+    this.#schedule = new ResyncSchedule(leader.clock.elapsed() + 500);
     this.#controller = new Controller(
       {
         name: 'checks',
@@ -70,16 +72,16 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
         backoff: { baseMs: 250, maxMs: 10_000 },
         metrics,
       },
-      term,
+      leader,
     );
   }
 
   async run(): Promise<void> {
     const { checks } = this.parts;
-    const { signal } = this.term;
+    const { signal } = this.leader;
     for (const [key, check] of checks.entries()) {
       const isCurrent = check.status?.observedGeneration === check.metadata.generation;
-      this.#startAfresh(key, check).awaitsTurn = isCurrent && isSettled(check.status);
+      this.#startAfresh(key, check).awaitsResync = isCurrent && isSettled(check.status);
       this.#controller.enqueue(key);
     }
     checks.onChange(signal, (key, { before, after }) => {
@@ -103,20 +105,20 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
     const memory = {
       account: unsorted,
       status: check?.status,
-      lastLookAt: this.term.clock.elapsed(),
+      lastProbeAt: this.leader.clock.elapsed(),
       secretTouchedAt: this.#memory.get(key)?.secretTouchedAt,
       repeats: 0,
     };
     if (check) this.#memory.set(key, memory);
     else {
       this.#memory.delete(key);
-      this.#rota.leave(key);
+      this.#schedule.leave(key);
     }
     return memory;
   }
 
-  async #reconcile(key: string, pass: Pass): Promise<Result> {
-    const { kind, provider, inspector, checks } = this.parts;
+  async #reconcile(key: string, pass: ReconcileContext): Promise<Result> {
+    const { kind, provider, prober, checks } = this.parts;
     const check = checks.get(key);
     const memory = this.#memory.get(key);
     if (!memory?.hasSources) this.#sources.forget(key);
@@ -139,19 +141,19 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
     if (resolved.account !== memory.account) {
       // A look runs in its account's lane, so that a slow account holds up no other.
       memory.account = resolved.account;
-      return memory.awaitsTurn ? this.#atNextTurn(key, spec, memory) : { next: 'again' };
+      return memory.awaitsResync ? this.#atNextResync(key, spec, memory) : { next: 'again' };
     }
 
     const subject = {
       ...resolved,
       spec,
       status,
-      ageMs: this.term.clock.now() - Date.parse(metadata.creationTimestamp ?? ''),
-      lastLookAt: memory.lastLookAt,
+      ageMs: this.leader.clock.now() - Date.parse(metadata.creationTimestamp ?? ''),
+      lastProbeAt: memory.lastProbeAt,
       secretTouchedAt: memory.secretTouchedAt,
     };
-    const findings = await inspector.look(subject, pass);
-    this.parts.onLook(findings);
+    const findings = await prober.look(subject, pass);
+    this.parts.onProbe(findings);
     return this.#record(check, findings, memory, pass);
   }
 
@@ -159,9 +161,9 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
     check: StoredCheck<Spec>,
     findings: Findings,
     memory: Memory,
-    { log }: Pass,
+    { log }: ReconcileContext,
   ): Promise<Result> {
-    const { clock } = this.term;
+    const { clock } = this.leader;
     const key = keyOf(check.metadata);
     // The spec or the Secret changed during the look, and another is on its way.
     if (this.#memory.get(key) !== memory) return { next: 'done' };
@@ -172,22 +174,25 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
     const hasChanged = !isDeepStrictEqual(status, check.status);
     const isNews = !isDeepStrictEqual(status.conditions, check.status?.conditions);
     memory.repeats = isNews || isSettled(check.status) ? 0 : memory.repeats + 1;
-    Object.assign(memory, { status, lastLookAt: clock.elapsed(), awaitsTurn: false });
+    Object.assign(memory, { status, lastProbeAt: clock.elapsed(), awaitsResync: false });
 
     if (hasChanged) {
-      const guard = { log, mayWrite: () => this.term.mayWrite() };
+      const guard = { log, mayWrite: () => this.leader.mayWrite() };
       const outcome = await writeCheckStatus(this.parts, { looked: check, status }, guard);
       if (outcome !== 'written') return { next: outcome === 'gone' ? 'done' : 'again' };
     }
     if (!check.spec || this.#memory.get(key) !== memory) return { next: 'done' };
-    if (isSettled(status)) return this.#atNextTurn(key, check.spec, memory);
+    if (isSettled(status)) return this.#atNextResync(key, check.spec, memory);
     const intervalMs = durationMs(check.spec.interval);
     const timing = { repeats: memory.repeats, intervalMs, graceMs, now: clock.now() };
     return { next: 'after', delayMs: retryDelayMs({ status, findings }, timing) };
   }
 
-  #atNextTurn(key: string, { interval }: Spec, { account }: Memory): Result {
-    const now = this.term.clock.elapsed();
-    return { next: 'after', delayMs: this.#rota.delayMs(key, account, durationMs(interval), now) };
+  #atNextResync(key: string, { interval }: Spec, { account }: Memory): Result {
+    const now = this.leader.clock.elapsed();
+    return {
+      next: 'after',
+      delayMs: this.#schedule.delayMs(key, account, durationMs(interval), now),
+    };
   }
 }

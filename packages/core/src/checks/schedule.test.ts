@@ -1,13 +1,15 @@
 import { expect, it } from 'vitest';
 import { throttled } from '../status/finding.ts';
-import { retryDelayMs } from './next-look.ts';
-import { Rota } from './rota.ts';
+import { retryDelayMs } from './next-probe.ts';
+import { ResyncSchedule } from './resync-schedule.ts';
 
 const intervalMs = 300_000;
 
 it('spreads a fleet over the interval, in cohorts of one account', () => {
-  const rota = new Rota(0);
-  const delays = Array.from({ length: 1000 }, (_, n) => rota.delayMs(`c${n}`, 'a', intervalMs, 1));
+  const schedule = new ResyncSchedule(0);
+  const delays = Array.from({ length: 1000 }, (_, n) =>
+    schedule.delayMs(`c${n}`, 'a', intervalMs, 1),
+  );
   expect(new Set(delays).size).toBe(50);
   for (let tenth = 0; tenth < 10; tenth++) {
     const share = delays.filter((ms) => Math.floor((ms / intervalMs) * 10) === tenth).length;
@@ -16,8 +18,8 @@ it('spreads a fleet over the interval, in cohorts of one account', () => {
 });
 
 it("keeps a check's turn, however late its last look ended", () => {
-  const rota = new Rota(0);
-  const turns = [10, 5000, 301_000].map((now) => now + rota.delayMs('c', 'a', intervalMs, now));
+  const schedule = new ResyncSchedule(0);
+  const turns = [10, 5000, 301_000].map((now) => now + schedule.delayMs('c', 'a', intervalMs, now));
   expect(turns).toEqual([300_000, 300_000, 600_000]);
 });
 

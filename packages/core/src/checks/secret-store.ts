@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import type { KubeClient } from '../kube/client.ts';
-import { coreResource, keyOf, pathOf, type ObjectRef } from '../kube/resource.ts';
+import { coreResource, pathOf } from '../kube/resource.ts';
+import type { SecretData } from '../provider/provider.ts';
 import { FindingError } from '../status/finding.ts';
-import { messageOf } from '../status/text.ts';
-import type { SecretData } from './provider.ts';
-import { Readers } from './readers.ts';
+import { keyOf, type ObjectRef } from '../util/object-key.ts';
+import { messageOf } from '../util/text.ts';
+import { DependencyIndex } from './dependency-index.ts';
 
 export const secrets = coreResource('secrets');
 
@@ -21,7 +22,7 @@ const secretSchema = z.object({ data: z.record(z.string(), base64Text).default({
 
 /** The contents of the Secrets that checks name: each is read once, and again when it changes. */
 export class SecretStore {
-  readonly #readers = new Readers();
+  readonly #readers = new DependencyIndex();
   readonly #contents = new Map<string, Promise<SecretData | undefined>>();
 
   /** `namespace` is the only one whose Secrets are watched, if there is such a limit. */

@@ -3,12 +3,13 @@ import type * as z from 'zod';
 import { hasStatus } from '../kube/api-error.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { EventRecorder } from '../kube/events.ts';
-import { apiVersionOf, keyOf, pathOf } from '../kube/resource.ts';
+import { apiVersionOf, pathOf } from '../kube/resource.ts';
 import type { WatchCache } from '../kube/watch-cache.ts';
 import { writeStatus } from '../kube/write-status.ts';
-import type { Logger } from '../runtime/logger.ts';
+import type { CheckKind, CheckSpec } from '../provider/kind.ts';
 import type { CheckStatus } from '../status/check-status.ts';
-import type { CheckKind, CheckSpec } from './kind.ts';
+import type { Logger } from '../util/logger.ts';
+import { keyOf } from '../util/object-key.ts';
 import { readyEvent } from './ready-event.ts';
 import type { StoredCheck } from './stored-check.ts';
 

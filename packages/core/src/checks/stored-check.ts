@@ -1,8 +1,8 @@
 import * as z from 'zod';
 import { metadataSchema, ownerSchema } from '../kube/resource.ts';
+import type { CheckKind, CheckSpec } from '../provider/kind.ts';
 import { checkStatusSchema } from '../status/check-status.ts';
-import type { CheckKind, CheckSpec } from './kind.ts';
-import { describeIssue } from './schema-issues.ts';
+import { describeIssue } from '../util/schema-issues.ts';
 
 const checkMetadataSchema = metadataSchema.required({ namespace: true, generation: true }).extend({
   labels: z.record(z.string(), z.string()).optional(),

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Resource } from '../kube/resource.ts';
-import type { UpstreamKind } from './binding.ts';
+import type { UpstreamKind } from '../provider/binding.ts';
 import { shapeSchema, type Shape } from './shape.ts';
 
 export const infrastructureGroup = 'infrastructure.cluster.x-k8s.io';

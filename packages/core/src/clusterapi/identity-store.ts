@@ -1,14 +1,16 @@
 import * as z from 'zod';
-import { Readers } from '../checks/readers.ts';
-import { describeIssue } from '../checks/schema-issues.ts';
+import type { IdentitySource } from '../checks/credential-sources.ts';
+import { DependencyIndex } from '../checks/dependency-index.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { coreResource, keyOf, metadataSchema, type ObjectRef } from '../kube/resource.ts';
+import { coreResource, metadataSchema } from '../kube/resource.ts';
 import { WatchCache } from '../kube/watch-cache.ts';
-import type { Context } from '../runtime/command-line.ts';
+import type { IdentityKind } from '../provider/binding.ts';
 import { FindingError, invalidCredentials, pending, terminal } from '../status/finding.ts';
-import { messageOf } from '../status/text.ts';
+import type { Context } from '../util/context.ts';
+import { keyOf, type ObjectRef } from '../util/object-key.ts';
+import { describeIssue } from '../util/schema-issues.ts';
+import { messageOf } from '../util/text.ts';
 import { admits, allowedNamespacesSchema, type Labels } from './allowed-namespaces.ts';
-import type { IdentityKind } from './binding.ts';
 import { infrastructureGroup } from './definition.ts';
 import { InstalledKind } from './installed-kind.ts';
 
@@ -24,8 +26,8 @@ const namespaceSchema = z.object({
 type Identity = z.infer<typeof identitySchema>;
 
 /** Cluster API's identities. A kind is watched, and needs RBAC, only once a check names it. */
-export class IdentityStore {
-  readonly #readers = new Readers();
+export class IdentityStore implements IdentitySource {
+  readonly #readers = new DependencyIndex();
   readonly #kinds = new Map<string, InstalledKind<Identity>>();
   #namespaces: WatchCache<z.infer<typeof namespaceSchema>> | undefined;
   readonly #running: Promise<void>[] = [];
@@ -39,7 +41,6 @@ export class IdentityStore {
     this.#client = scope.client.withOwnSockets();
   }
 
-  /** Gives the identity's spec, if it admits the check's namespace. Rejects with a FindingError. */
   async read<Spec>(
     check: { namespace: string; name: string },
     kind: IdentityKind<Spec>,

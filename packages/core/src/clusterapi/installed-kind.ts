@@ -2,9 +2,9 @@ import { isDeepStrictEqual } from 'node:util';
 import type { KubeClient } from '../kube/client.ts';
 import type { KubeObject } from '../kube/resource.ts';
 import { WatchCache, type Listener, type WatchOptions } from '../kube/watch-cache.ts';
-import type { Context } from '../runtime/command-line.ts';
-import { childController } from '../runtime/timeout.ts';
-import type { UpstreamKind } from './binding.ts';
+import type { UpstreamKind } from '../provider/binding.ts';
+import type { Context } from '../util/context.ts';
+import { childController } from '../util/timeout.ts';
 import { definitions, definitionSchema, pluralOf, type Served } from './definition.ts';
 
 export interface InstalledKindOptions<T> extends Omit<WatchOptions<T>, 'resource'> {

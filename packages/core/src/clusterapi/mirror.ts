@@ -1,7 +1,7 @@
 import type { CheckStatus, Verdict } from '../status/check-status.ts';
 import { findCondition } from '../status/conditions.ts';
 import { outcomeRank } from '../status/finding.ts';
-import { compareText, timestamp } from '../status/text.ts';
+import { compareText, timestamp } from '../util/text.ts';
 import type { Infra, InfraStatus } from './objects.ts';
 import { cutToShape, shapeOfField, type Shape } from './shape.ts';
 

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { CheckKind, CheckSpec } from '../checks/kind.ts';
-import { describeIssue } from '../checks/schema-issues.ts';
 import type { StoredCheck } from '../checks/stored-check.ts';
-import { CannotBind, type Binding } from './binding.ts';
-import type { Family } from './family.ts';
+import { CannotBind, type Binding } from '../provider/binding.ts';
+import type { CheckKind, CheckSpec } from '../provider/kind.ts';
+import { describeIssue } from '../util/schema-issues.ts';
 import { clusterNameLabel, type Infra } from './objects.ts';
+import type { RelatedObjects } from './related-objects.ts';
 
 const maxNameLength = 253;
 
@@ -20,10 +20,10 @@ export function ownerOf({ metadata }: StoredCheck<CheckSpec>) {
 /** The spec of an object's check. `interval` and `suspend` are left to people. Throws CannotBind. */
 export function boundSpec<Spec extends CheckSpec>(
   { kind, binding }: { kind: CheckKind<Spec>; binding: Binding<Spec> },
-  { object, family }: { object: Infra; family: Family },
+  { object, related }: { object: Infra; related: RelatedObjects },
   present: Spec | undefined,
 ): Spec {
-  const { clusterName, infraCluster } = family;
+  const { clusterName, infraCluster } = related;
   if (checkNameOf(binding.kind, object.metadata.name).length > maxNameLength) {
     throw new CannotBind(`its name leaves no room for the check's, of ${maxNameLength} characters`);
   }

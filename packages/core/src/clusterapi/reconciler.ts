@@ -1,47 +1,46 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { controllerFlags } from '../checks/flags.ts';
-import type { CheckSpec } from '../checks/kind.ts';
 import { readyEvent } from '../checks/ready-event.ts';
 import type { CheckStore } from '../checks/status-writer.ts';
 import type { StoredCheck } from '../checks/stored-check.ts';
 import { hasStatus } from '../kube/api-error.ts';
 import type { InvolvedObject } from '../kube/events.ts';
+import type { LeaderContext } from '../kube/leader-election.ts';
 import { listAll } from '../kube/list.ts';
-import { apiVersionOf, keyOf, pathOf, refOf } from '../kube/resource.ts';
+import { apiVersionOf, pathOf } from '../kube/resource.ts';
 import { writeStatus } from '../kube/write-status.ts';
-import { Controller, type Pass, type Result } from '../runtime/controller.ts';
-import type { FlagValues } from '../runtime/flags.ts';
-import type { Term } from '../runtime/leadership.ts';
-import type { Logger } from '../runtime/logger.ts';
+import { CannotBind, type Binding } from '../provider/binding.ts';
+import type { CheckSpec } from '../provider/kind.ts';
+import { Controller, type ReconcileContext, type Result } from '../runtime/controller.ts';
 import type { Metrics } from '../runtime/metrics.ts';
 import { isReady, type CheckStatus } from '../status/check-status.ts';
-import { CannotBind, type Binding } from './binding.ts';
-import { CheckKeeper } from './check-keeper.ts';
+import type { Logger } from '../util/logger.ts';
+import { keyOf, refOf } from '../util/object-key.ts';
 import type { Served } from './definition.ts';
-import type { Family } from './family.ts';
 import { mirroredStatus } from './mirror.ts';
 import { modeOf } from './mode.ts';
 import { infraSchema, parentSchema, type Infra } from './objects.ts';
+import { OwnedCheckWriter } from './owned-check-writer.ts';
 import { boundSpec, labelsFor, ownerOf } from './owned-check.ts';
 import { recoveryPatch } from './recovery.ts';
+import type { RelatedObjects } from './related-objects.ts';
 import type { Upstream } from './upstream.ts';
 
 export interface ClusterApiParts<Spec extends CheckSpec> extends CheckStore<Spec> {
-  flags: FlagValues<typeof controllerFlags>;
+  flags: { namespace: string | undefined; selector: string | undefined; recoverClusters: boolean };
   metrics: Metrics;
 }
 
 interface Subject {
   object: Infra;
   served: Served;
-  family: Family;
+  related: RelatedObjects;
   ref: InvolvedObject;
 }
 
 /** For each object of one kind: keeps its check, mirrors that if it is owned, and recovers its parent. */
 export class BindingReconciler<Spec extends CheckSpec> {
   readonly #controller: Controller;
-  readonly #keeper: CheckKeeper<Spec>;
+  readonly #keeper: OwnedCheckWriter<Spec>;
   /** What each object was last told, so that a second pass records no Event. */
   readonly #told = new Map<string, Map<string, string>>();
 
@@ -49,9 +48,9 @@ export class BindingReconciler<Spec extends CheckSpec> {
     private readonly parts: ClusterApiParts<Spec>,
     private readonly binding: Binding<Spec>,
     private readonly upstream: Upstream,
-    private readonly term: Term,
+    private readonly leader: LeaderContext,
   ) {
-    this.#keeper = new CheckKeeper(parts);
+    this.#keeper = new OwnedCheckWriter(parts);
     this.#controller = new Controller(
       {
         name: binding.kind.toLowerCase(),
@@ -66,10 +65,10 @@ export class BindingReconciler<Spec extends CheckSpec> {
         backoff: { baseMs: 250, maxMs: 30_000 },
         metrics: parts.metrics,
       },
-      { ...term, log: term.log.child({ kind: binding.kind }) },
+      { ...leader, log: leader.log.child({ kind: binding.kind }) },
     );
     upstream.onChange(binding, (key) => this.#controller.enqueue(key));
-    parts.checks.onChange(term.signal, (_, { before, after }) => this.#onCheck(before, after));
+    parts.checks.onChange(leader.signal, (_, { before, after }) => this.#onCheck(before, after));
   }
 
   stopped(): Promise<void> {
@@ -85,7 +84,7 @@ export class BindingReconciler<Spec extends CheckSpec> {
 
     const event = after?.status && readyEvent(before?.status, after.status);
     const subject = event && this.#subject(key);
-    if (subject && !subject.family.isLeftAlone && ownerOf(after)?.uid === subject.ref.uid) {
+    if (subject && !subject.related.isLeftAlone && ownerOf(after)?.uid === subject.ref.uid) {
       this.parts.events.record(subject.ref, event);
     }
   }
@@ -97,7 +96,7 @@ export class BindingReconciler<Spec extends CheckSpec> {
     const { namespace, name, uid } = object.metadata;
     const apiVersion = apiVersionOf(served.resource);
     const ref = { apiVersion, kind: this.binding.kind, namespace, name, uid };
-    return { object, served, ref, family: this.upstream.familyOf(this.binding, object) };
+    return { object, served, ref, related: this.upstream.relatedObjectsOf(this.binding, object) };
   }
 
   /** An object that has left the selector and asks for no check. One that does is another shard's. */
@@ -116,13 +115,13 @@ export class BindingReconciler<Spec extends CheckSpec> {
     return isIgnored ? this.#subject(key, object) : undefined;
   }
 
-  async #reconcile(key: string, { log, signal }: Pass): Promise<Result> {
+  async #reconcile(key: string, { log, signal }: ReconcileContext): Promise<Result> {
     // Until every kind is listed, a paused Cluster would look like none.
     if (!this.upstream.isSyncedFor(this.binding)) return { next: 'after', delayMs: 250 };
     const subject = this.#subject(key) ?? (await this.#departed(key, signal));
     // The garbage collector takes the check of an object that is gone.
     if (!subject) this.#told.delete(key);
-    if (!subject || subject.family.isLeftAlone) return { next: 'done' };
+    if (!subject || subject.related.isLeftAlone) return { next: 'done' };
     this.#mustLead();
 
     const mode = modeOf(subject.object.metadata, this.binding.whyNotOwned);
@@ -174,7 +173,7 @@ export class BindingReconciler<Spec extends CheckSpec> {
       ownedTypes: [...Object.values(this.parts.kind.conditions), 'SpecValid'],
       isCluster: !binding.poolOf,
       namesItselfInReady: binding.namesItselfInReady ?? false,
-      now: this.term.clock.now(),
+      now: this.leader.clock.now(),
     });
     if (isDeepStrictEqual(status, object.status)) return false;
     this.#mustLead();
@@ -184,7 +183,7 @@ export class BindingReconciler<Spec extends CheckSpec> {
     return true;
   }
 
-  async #recover({ object, served, family: { parent } }: Subject, log: Logger): Promise<void> {
+  async #recover({ object, served, related: { parent } }: Subject, log: Logger): Promise<void> {
     const { kind } = this.binding;
     const [parentKind, parents] = this.upstream.parentsOf(this.binding);
     const patch = parent && recoveryPatch(parent, { group: served.resource.group, kind, object });
@@ -210,13 +209,13 @@ export class BindingReconciler<Spec extends CheckSpec> {
     const told = this.#told.get(keyOf(ref)) ?? new Map<string, string>();
     const telling = `${ref.uid} ${message || ''}`;
     if (message && told.get(reason) !== telling) {
-      this.term.log.warn({ kind: ref.kind, namespace: ref.namespace, name: ref.name }, message);
+      this.leader.log.warn({ kind: ref.kind, namespace: ref.namespace, name: ref.name }, message);
       this.parts.events.record(ref, { type: 'Warning', reason, message });
     }
     this.#told.set(keyOf(ref), told.set(reason, telling));
   }
 
   #mustLead(): void {
-    if (!this.term.mayWrite()) throw new Error('the Lease has run out');
+    if (!this.leader.mayWrite()) throw new Error('the Lease has run out');
   }
 }

@@ -1,22 +1,22 @@
-import type { CheckSpec } from '../checks/kind.ts';
-import type { Term } from '../runtime/leadership.ts';
-import { together } from '../runtime/together.ts';
-import type { Binding } from './binding.ts';
+import type { LeaderContext } from '../kube/leader-election.ts';
+import type { Binding } from '../provider/binding.ts';
+import type { CheckSpec } from '../provider/kind.ts';
+import { runAll } from '../util/run-all.ts';
 import { BindingReconciler, type ClusterApiParts } from './reconciler.ts';
 import { Upstream } from './upstream.ts';
 
-/** `--cluster-api`, for one term of leadership. */
+/** `--cluster-api`, for one leader of leadership. */
 export function runClusterApi<Spec extends CheckSpec>(
   parts: ClusterApiParts<Spec>,
   bindings: readonly Binding<Spec>[],
-  term: Term,
+  leader: LeaderContext,
 ): Promise<void> {
   const upstream = new Upstream(parts.client.withOwnSockets(), bindings, parts.flags);
-  return together(term, [
+  return runAll(leader, [
     ...bindings.map(
       (binding) =>
-        ({ signal }: Pick<Term, 'signal'>) =>
-          new BindingReconciler(parts, binding, upstream, { ...term, signal }).stopped(),
+        ({ signal }: Pick<LeaderContext, 'signal'>) =>
+          new BindingReconciler(parts, binding, upstream, { ...leader, signal }).stopped(),
     ),
     (running) => upstream.run(running),
   ]);

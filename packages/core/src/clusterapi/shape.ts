@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { truncate } from '../status/text.ts';
+import { truncate } from '../util/text.ts';
 
 /** As much of a CRD's schema as decides what the API server keeps of a value. */
 export const shapeSchema = z.object({

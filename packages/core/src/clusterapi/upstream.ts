@@ -1,17 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { CheckSpec } from '../checks/kind.ts';
 import type { KubeClient } from '../kube/client.ts';
-import { keyOf, refOf, type KubeObject } from '../kube/resource.ts';
+import type { KubeObject } from '../kube/resource.ts';
 import { refuseToStart } from '../kube/start-failure.ts';
-import type { Context } from '../runtime/command-line.ts';
-import { together } from '../runtime/together.ts';
-import type { Binding } from './binding.ts';
+import type { Binding } from '../provider/binding.ts';
+import type { CheckSpec } from '../provider/kind.ts';
+import type { Context } from '../util/context.ts';
+import { keyOf, refOf } from '../util/object-key.ts';
+import { runAll } from '../util/run-all.ts';
 import { definitions, infrastructureGroup } from './definition.ts';
-import { familyOf, type Family } from './family.ts';
 import { InstalledKind } from './installed-kind.ts';
 import { infraSchema, parentSchema, type Infra, type Parent } from './objects.ts';
+import { relatedObjectsOf, type RelatedObjects } from './related-objects.ts';
 
-type Kinship = Pick<Binding<CheckSpec>, 'kind' | 'poolOf' | 'versions'>;
+type BoundKind = Pick<Binding<CheckSpec>, 'kind' | 'poolOf' | 'versions'>;
 type Change = { before?: KubeObject; after?: KubeObject };
 
 /** Most writes to a Cluster change nothing that is read of it. */
@@ -29,11 +30,11 @@ export class Upstream {
   readonly #infra: Map<string, InstalledKind<Infra>>;
   readonly #clusters: InstalledKind<Parent>;
   readonly #machinePools: InstalledKind<Parent> | undefined;
-  readonly #listeners = new Map<Kinship, (key: string) => void>();
+  readonly #listeners = new Map<BoundKind, (key: string) => void>();
 
   constructor(
     client: KubeClient,
-    bindings: readonly Kinship[],
+    bindings: readonly BoundKind[],
     { namespace, selector }: { namespace?: string | undefined; selector?: string | undefined },
   ) {
     const watch = (kind: string) => ({
@@ -48,7 +49,7 @@ export class Upstream {
         upstream: { kind, versions: ['v1beta2', 'v1beta1'] },
         schema: parentSchema,
       });
-    const infra = (upstream: Kinship) =>
+    const infra = (upstream: BoundKind) =>
       new InstalledKind(client, {
         ...watch(upstream.kind),
         group: infrastructureGroup,
@@ -62,7 +63,7 @@ export class Upstream {
   }
 
   /** Whether every kind of the binding's families is listed. Pools that can't be hold up no cluster. */
-  isSyncedFor(binding: Kinship): boolean {
+  isSyncedFor(binding: BoundKind): boolean {
     const infra = [binding.kind, binding.poolOf ?? []].flat().map((kind) => this.infra(kind));
     return [...infra, this.#clusters, this.parentsOf(binding)[1]].every(({ isSynced }) => isSynced);
   }
@@ -73,27 +74,27 @@ export class Upstream {
     return installed;
   }
 
-  parentsOf({ poolOf }: Kinship): [kind: string, InstalledKind<Parent>] {
+  parentsOf({ poolOf }: BoundKind): [kind: string, InstalledKind<Parent>] {
     const pools = poolOf && this.#machinePools;
     return pools ? ['MachinePool', pools] : ['Cluster', this.#clusters];
   }
 
-  familyOf(binding: Kinship, object: Infra): Family {
+  relatedObjectsOf(binding: BoundKind, object: Infra): RelatedObjects {
     const { namespace } = object.metadata;
-    return familyOf(binding, object, {
+    return relatedObjectsOf(binding, object, {
       clusters: this.#clusters.inNamespace(namespace),
       machinePools: this.#machinePools?.inNamespace(namespace) ?? [],
       infraClusters: binding.poolOf ? this.infra(binding.poolOf).inNamespace(namespace) : [],
     });
   }
 
-  /** Tells of each object of the binding's kind that has changed, or whose family may have. */
-  onChange(binding: Kinship, listener: (key: string) => void): void {
+  /** Tells of each object of the binding's kind that has changed, or whose related may have. */
+  onChange(binding: BoundKind, listener: (key: string) => void): void {
     this.#listeners.set(binding, listener);
   }
 
   run(context: Context): Promise<void> {
-    return together(
+    return runAll(
       context,
       this.#all().map((installed) => (running: Context) => installed.run(running)),
     );

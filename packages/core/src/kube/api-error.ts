@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { oneLine, truncate } from '../status/text.ts';
+import { oneLine, truncate } from '../util/text.ts';
 
 export const failureSchema = z.object({ code: z.int(), message: z.string().default('') });
 

@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import type { Agent, OutgoingHttpHeaders } from 'node:http';
 import type { RequestOptions } from 'node:https';
 import { isDeepStrictEqual } from 'node:util';
-import type { Clock } from '../runtime/clock.ts';
+import type { Clock } from '../util/clock.ts';
 import { readKubeconfig, type Kubeconfig } from './kubeconfig.ts';
 
 const rereadAfterMs = 30_000;

@@ -1,8 +1,9 @@
-import type { Clock } from '../runtime/clock.ts';
-import type { Logger } from '../runtime/logger.ts';
-import { messageOf, timestamp, truncate } from '../status/text.ts';
+import type { Clock } from '../util/clock.ts';
+import type { Logger } from '../util/logger.ts';
+import type { ObjectRef } from '../util/object-key.ts';
+import { messageOf, timestamp, truncate } from '../util/text.ts';
 import type { KubeClient } from './client.ts';
-import { coreResource, pathOf, type ObjectRef } from './resource.ts';
+import { coreResource, pathOf } from './resource.ts';
 
 const events = coreResource('events');
 /** Past this, the API server is behind, and statuses matter more. */

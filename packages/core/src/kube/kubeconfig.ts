@@ -6,8 +6,8 @@ import { delimiter, dirname, join, resolve } from 'node:path';
 import { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { getProxyForUrl } from 'proxy-from-env';
 import * as z from 'zod';
-import { UsageError } from '../runtime/usage-error.ts';
-import { messageOf } from '../status/text.ts';
+import { messageOf } from '../util/text.ts';
+import { UsageError } from '../util/usage-error.ts';
 
 const serviceAccountToken = '/var/run/secrets/kubernetes.io/serviceaccount/token';
 

@@ -1,8 +1,9 @@
 import * as z from 'zod';
-import type { Clock } from '../runtime/clock.ts';
+import type { Clock } from '../util/clock.ts';
+import type { ObjectRef } from '../util/object-key.ts';
 import { hasStatus } from './api-error.ts';
 import type { KubeClient } from './client.ts';
-import { pathOf, type ObjectRef } from './resource.ts';
+import { pathOf } from './resource.ts';
 
 const leases = { group: 'coordination.k8s.io', version: 'v1', plural: 'leases' };
 const request = { timeoutMs: 5000 };

@@ -1,15 +1,11 @@
 import * as z from 'zod';
+import type { ObjectRef } from '../util/object-key.ts';
 
 export interface Resource {
   /** Empty for the core group. */
   group: string;
   version: string;
   plural: string;
-}
-
-export interface ObjectRef {
-  namespace?: string | undefined;
-  name: string;
 }
 
 export const coreResource = (plural: string): Resource => ({ group: '', version: 'v1', plural });
@@ -46,14 +42,4 @@ export function pathOf(
   const segments = [...(namespace ? ['namespaces', namespace] : []), resource.plural, name];
   const tail = [...segments, subresource].flatMap((part) => (part ? encodeURIComponent(part) : []));
   return `/${resource.group ? 'apis' : 'api'}/${apiVersionOf(resource)}/${tail.join('/')}`;
-}
-
-/** The key of an object in caches and queues. */
-export function keyOf({ namespace, name }: ObjectRef): string {
-  return namespace ? `${namespace}/${name}` : name;
-}
-
-export function refOf(key: string): ObjectRef {
-  const slash = key.indexOf('/');
-  return slash < 0 ? { name: key } : { namespace: key.slice(0, slash), name: key.slice(slash + 1) };
 }

@@ -1,4 +1,4 @@
-import { UsageError } from '../runtime/usage-error.ts';
+import { UsageError } from '../util/usage-error.ts';
 import { hasStatus } from './api-error.ts';
 import { qualifiedName, type Resource } from './resource.ts';
 

@@ -1,8 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import { backoffDelay } from '../runtime/backoff.ts';
-import { sleep, systemClock, type Clock } from '../runtime/clock.ts';
-import type { Logger } from '../runtime/logger.ts';
 import {
   codesInText,
   knownErrorCodes,
@@ -18,10 +15,14 @@ import {
   type OperationStatus,
   type OperationType,
 } from '../status/operation.ts';
-import { messageOf } from '../status/text.ts';
+import { backoffDelay } from '../util/backoff.ts';
+import { sleep, systemClock, type Clock } from '../util/clock.ts';
+import type { Logger } from '../util/logger.ts';
+import { keyOf, type ObjectRef } from '../util/object-key.ts';
+import { messageOf } from '../util/text.ts';
 import { hasStatus } from './api-error.ts';
 import type { KubeClient } from './client.ts';
-import { keyOf, metadataSchema, pathOf, type ObjectRef, type Resource } from './resource.ts';
+import { metadataSchema, pathOf, type Resource } from './resource.ts';
 import { writeStatus } from './write-status.ts';
 
 const maxAttempts = 50;

@@ -1,12 +1,13 @@
 import * as z from 'zod';
-import { backoffDelay } from '../runtime/backoff.ts';
-import { sleep } from '../runtime/clock.ts';
-import type { Context } from '../runtime/command-line.ts';
-import { messageOf } from '../status/text.ts';
+import { backoffDelay } from '../util/backoff.ts';
+import { sleep } from '../util/clock.ts';
+import type { Context } from '../util/context.ts';
+import { keyOf } from '../util/object-key.ts';
+import { messageOf } from '../util/text.ts';
 import { ApiError, failureSchema, hasStatus } from './api-error.ts';
 import type { KubeClient } from './client.ts';
 import { listEach, metadataAs, type Selection } from './list.ts';
-import { keyOf, pathOf, qualifiedName, type KubeObject } from './resource.ts';
+import { pathOf, qualifiedName, type KubeObject } from './resource.ts';
 
 const backoff = { baseMs: 200, maxMs: 5000 };
 /** A watch that ends sooner than this counts as a failure, so that it can't spin. */

@@ -1,10 +1,10 @@
-import type { Term } from '../runtime/leadership.ts';
-import { childController } from '../runtime/timeout.ts';
-import { listSome } from '../status/many.ts';
+import type { LeaderContext } from '../kube/leader-election.ts';
+import type { FleetAnswer, FleetSource } from '../provider/notice.ts';
+import { listSome } from '../status/summary.ts';
+import { childController } from '../util/timeout.ts';
+import { NodeController } from './controller.ts';
 import type { Node } from './node.ts';
-import type { FleetAnswer, FleetSource } from './notice.ts';
 import type { AgentParts } from './parts.ts';
-import { Responder } from './responder.ts';
 
 export const unwatchedReasons = [
   'NoProviderID',
@@ -15,9 +15,9 @@ export const unwatchedReasons = [
 
 export type Unwatched = Record<(typeof unwatchedReasons)[number], string[]>;
 
-/** Matches a cluster's Nodes with what the cloud says of their machines, for one term of leadership. */
+/** Matches a cluster's Nodes with what the cloud says of their machines, for one leader of leadership. */
 export class Fleet {
-  readonly #responder: Responder;
+  readonly #controller: NodeController;
   #hurry;
   readonly #complaints = new Map<string, string>();
   /** The Nodes that the last answer said nothing about, and why. */
@@ -26,32 +26,32 @@ export class Fleet {
   constructor(
     private readonly parts: AgentParts,
     private readonly source: FleetSource,
-    private readonly term: Term,
+    private readonly leader: LeaderContext,
   ) {
-    this.#responder = new Responder(parts, [source], term);
-    this.#hurry = childController(term.signal);
+    this.#controller = new NodeController(parts, [source], leader);
+    this.#hurry = childController(leader.signal);
   }
 
   async run(): Promise<void> {
-    const { parts, source, term } = this;
-    parts.nodes.onChange(term.signal, (name, { before, after }) => {
+    const { parts, source, leader } = this;
+    parts.nodes.onChange(leader.signal, (name, { before, after }) => {
       const isSame = before?.metadata.uid === after?.metadata.uid;
       if (isSame && before?.providerID === after?.providerID) return;
-      this.#responder.forget(name);
+      this.#controller.forget(name);
       // Its machine may have started or stopped since the last poll, so the cloud is asked again.
       if (after && this.#machineOf(after) !== undefined) this.#hurry.abort();
     });
     const { name, intervalMs, timeoutMs } = source;
     const poll = (signal: AbortSignal) => {
       this.#hurry.release();
-      this.#hurry = childController(term.signal);
+      this.#hurry = childController(leader.signal);
       return source.poll(this.#machines(), signal, (more) => {
         for (const [, node] of parts.nodes.entries()) this.#post(node, more);
       });
     };
     const polled = { name, intervalMs, timeoutMs, poll, hurry: () => this.#hurry.signal };
-    await parts.poller.run(polled, (all) => this.#share(all), term);
-    await this.#responder.stopped();
+    await parts.poller.run(polled, (all) => this.#share(all), leader);
+    await this.#controller.stopped();
   }
 
   #machineOf({ providerID }: Node): string | undefined {
@@ -68,7 +68,7 @@ export class Fleet {
     if (machine === undefined) return node.providerID ? 'ForeignProviderID' : 'NoProviderID';
     const notices = answer.get(machine);
     if (!notices) return answer.size === 0 ? 'NoMachinesListed' : 'MachineNotSeen';
-    this.#responder.post(node.metadata.name, this.source, notices);
+    this.#controller.post(node.metadata.name, this.source, notices);
     return undefined;
   }
 
@@ -98,6 +98,6 @@ export class Fleet {
       NoMachinesListed: `the cloud shows no machines at all. ${this.source.adviceIfUnseen}`,
       MachineNotSeen: `the cloud does not show their machines. ${this.source.adviceIfUnseen}`,
     };
-    this.term.log.warn({ reason }, `Nodes ${some} are not watched: ${why[reason]}`);
+    this.leader.log.warn({ reason }, `Nodes ${some} are not watched: ${why[reason]}`);
   }
 }

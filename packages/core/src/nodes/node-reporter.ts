@@ -1,8 +1,8 @@
 import type { EventRecorder } from '../kube/events.ts';
-import type { Logger } from '../runtime/logger.ts';
 import type { Metrics } from '../runtime/metrics.ts';
-import type { Mark } from './marks.ts';
+import type { Logger } from '../util/logger.ts';
 import type { Node } from './node.ts';
+import type { Mark } from './notices/marks.ts';
 
 /** Each step of an action, by the reason and the type of its Event. */
 const steps = {

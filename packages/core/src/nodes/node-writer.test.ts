@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { TimeoutError } from '../runtime/timeout.ts';
+import { TimeoutError } from '../util/timeout.ts';
 import { NodeWriter } from './node-writer.ts';
 
 const stored = { metadata: { name: 'a', uid: 'u', resourceVersion: '1' } };
@@ -15,8 +15,8 @@ function writerWith(...latenciesMs) {
     if (latencyMs > timeoutMs) throw new TimeoutError(timeoutMs);
     return stored;
   }
-  const term = { mayWrite: () => true, clock: { elapsed: () => now } };
-  const writer = new NodeWriter({ patch }, { get: () => stored, refresh: vi.fn() }, term);
+  const leader = { mayWrite: () => true, clock: { elapsed: () => now } };
+  const writer = new NodeWriter({ patch }, { get: () => stored, refresh: vi.fn() }, leader);
   const report = vi.fn();
   return {
     writer,

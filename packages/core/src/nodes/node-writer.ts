@@ -1,8 +1,8 @@
 import { hasStatus } from '../kube/api-error.ts';
 import type { KubeClient, RequestOptions } from '../kube/client.ts';
+import type { LeaderContext } from '../kube/leader-election.ts';
 import { pathOf } from '../kube/resource.ts';
 import type { WatchCache } from '../kube/watch-cache.ts';
-import type { Term } from '../runtime/leadership.ts';
 import { nodes as nodeResource, nodeSchema, type Node } from './node.ts';
 
 /** Short, so that a dead socket costs a notice little time. Longer while the API server is slow. */
@@ -23,7 +23,7 @@ export class NodeWriter {
   constructor(
     private readonly client: KubeClient,
     private readonly nodes: WatchCache<Node>,
-    private readonly term: Pick<Term, 'mayWrite' | 'clock'>,
+    private readonly leader: Pick<LeaderContext, 'mayWrite' | 'clock'>,
   ) {}
 
   read(name: string): Promise<Node> {
@@ -43,7 +43,7 @@ export class NodeWriter {
    * `uid` or `resourceVersion` is out of date; the cache then holds the newer Node.
    */
   async patch(name: string, { patch, subresource, report }: NodePatch): Promise<boolean> {
-    if (!this.term.mayWrite()) throw new Error('the Lease has run out');
+    if (!this.leader.mayWrite()) throw new Error('the Lease has run out');
     const path = pathOf(nodeResource, { name }, subresource);
     try {
       report(
@@ -59,7 +59,7 @@ export class NodeWriter {
   }
 
   async #exchange(send: (options: RequestOptions) => Promise<unknown>): Promise<Node> {
-    const { clock } = this.term;
+    const { clock } = this.leader;
     const sentAt = clock.elapsed();
     // Giving up costs a new TLS handshake, which would slow a busy server further.
     const reply = await send({ timeoutMs: this.#timeoutMs }).finally(() => {

@@ -2,18 +2,18 @@ import { hostname } from 'node:os';
 import { KubeClient } from '../kube/client.ts';
 import { EventRecorder } from '../kube/events.ts';
 import { WatchCache, type WatchOptions } from '../kube/watch-cache.ts';
-import type { Context } from '../runtime/command-line.ts';
 import { Metrics } from '../runtime/metrics.ts';
-import type { ActionFlags } from './flags.ts';
+import type { Context } from '../util/context.ts';
 import { NodeReporter } from './node-reporter.ts';
 import { nodes, nodeSchema, type Node } from './node.ts';
-import { Poller } from './poll.ts';
+import { Poller } from './notices/poller.ts';
+import type { ActionOptions } from './options.ts';
 
 export type AgentParts = Awaited<ReturnType<typeof assembleAgent>>;
 
 /** What both kinds of agent are made of, for the life of the process. */
 export async function assembleAgent(
-  flags: ActionFlags & { kubeconfig: string | undefined },
+  flags: ActionOptions & { kubeconfig: string | undefined },
   watch: Pick<WatchOptions<Node>, 'fieldSelector'>,
   context: Context,
 ) {

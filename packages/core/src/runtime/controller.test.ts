@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
 import { testContext } from '../../test/context.ts';
-import { sleep, untilAborted } from './clock.ts';
+import { sleep, untilAborted } from '../util/clock.ts';
 import { Controller } from './controller.ts';
 import { Metrics } from './metrics.ts';
 

@@ -1,11 +1,11 @@
-import { refOf } from '../kube/resource.ts';
-import { messageOf } from '../status/text.ts';
-import { backoffDelay, type Backoff } from './backoff.ts';
-import { untilAborted } from './clock.ts';
-import type { Context } from './command-line.ts';
-import type { Logger } from './logger.ts';
+import { backoffDelay, type Backoff } from '../util/backoff.ts';
+import { untilAborted } from '../util/clock.ts';
+import type { Context } from '../util/context.ts';
+import type { Logger } from '../util/logger.ts';
+import { refOf } from '../util/object-key.ts';
+import { messageOf } from '../util/text.ts';
+import { childController, TimeoutError } from '../util/timeout.ts';
 import type { Metrics } from './metrics.ts';
-import { childController, TimeoutError } from './timeout.ts';
 import { WorkQueue, type Request } from './work-queue.ts';
 
 /** How a pass ends. One that throws is retried with the controller's back-off. */
@@ -15,7 +15,7 @@ export type Result =
   | { next: 'again' }
   | { next: 'after'; delayMs: number };
 
-export interface Pass {
+export interface ReconcileContext {
   /** Carries the key's namespace and name. */
   log: Logger;
   /** Aborts on shutdown, on timeout and when the key is interrupted. */
@@ -26,7 +26,7 @@ export interface Pass {
 export interface ControllerOptions {
   /** A metric label. */
   name: string;
-  reconcile(key: string, pass: Pass): Promise<Result>;
+  reconcile(key: string, pass: ReconcileContext): Promise<Result>;
   timeoutMs: number;
   backoff: Backoff;
   workersPerLane: number;

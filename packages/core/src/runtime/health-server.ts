@@ -2,11 +2,15 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { collectDefaultMetrics } from 'prom-client';
-import { messageOf } from '../status/text.ts';
-import type { Context } from './command-line.ts';
+import type { Context } from '../util/context.ts';
+import { messageOf } from '../util/text.ts';
+import { UsageError } from '../util/usage-error.ts';
 import type { Metrics } from './metrics.ts';
-import type { ListenAddress } from './service-flags.ts';
-import { UsageError } from './usage-error.ts';
+
+export interface ListenAddress {
+  host: string | undefined;
+  port: number;
+}
 
 interface Reply {
   status: number;

@@ -1,4 +1,4 @@
-import type { Clock } from './clock.ts';
+import type { Clock } from '../util/clock.ts';
 
 export interface Request {
   delayMs?: number;
@@ -22,15 +22,15 @@ interface Lane {
   running: number;
 }
 
-interface Wish {
+interface QueueItem {
   dueAt: number;
   urgent: boolean;
 }
 
 type Entry =
-  | { state: 'waiting'; wish: Wish; cancel: () => void }
-  | { state: 'due'; wish: Wish; lane: Lane }
-  | { state: 'running'; wish?: Wish; done: Promise<void> };
+  | { state: 'waiting'; item: QueueItem; cancel: () => void }
+  | { state: 'due'; item: QueueItem; lane: Lane }
+  | { state: 'running'; item?: QueueItem; done: Promise<void> };
 
 /** One entry and at most one worker per key. Of several requests for a key, the earliest wins. */
 export class WorkQueue {
@@ -48,21 +48,21 @@ export class WorkQueue {
   add(key: string, { delayMs = 0, urgent = false }: Request = {}): void {
     if (this.#isStopped) return;
     const entry = this.#entries.get(key);
-    const wish = {
-      dueAt: Math.min(this.options.clock.elapsed() + delayMs, entry?.wish?.dueAt ?? Infinity),
-      urgent: urgent || entry?.wish?.urgent === true,
+    const item = {
+      dueAt: Math.min(this.options.clock.elapsed() + delayMs, entry?.item?.dueAt ?? Infinity),
+      urgent: urgent || entry?.item?.urgent === true,
     };
-    if (entry?.state === 'running') entry.wish = wish;
-    else if (urgent || wish.dueAt !== entry?.wish.dueAt) {
+    if (entry?.state === 'running') entry.item = item;
+    else if (urgent || item.dueAt !== entry?.item.dueAt) {
       this.remove(key);
-      this.#schedule(key, wish);
+      this.#schedule(key, item);
     }
   }
 
   /** Drops what is asked for `key`. Work that has begun goes on. */
   remove(key: string): void {
     const entry = this.#entries.get(key);
-    if (entry?.state === 'running') delete entry.wish;
+    if (entry?.state === 'running') delete entry.item;
     else this.#entries.delete(key);
     if (entry?.state === 'waiting') entry.cancel();
     if (entry?.state === 'due') {
@@ -78,15 +78,15 @@ export class WorkQueue {
     await Promise.all([...this.#entries.values()].flatMap((e) => ('done' in e ? [e.done] : [])));
   }
 
-  #schedule(key: string, wish: Wish): void {
+  #schedule(key: string, item: QueueItem): void {
     const { clock } = this.options;
-    const delayMs = wish.dueAt - clock.elapsed();
-    if (delayMs <= 0) return this.#makeDue(key, wish);
-    const cancel = clock.after(delayMs, () => this.#makeDue(key, wish));
-    this.#entries.set(key, { state: 'waiting', wish, cancel });
+    const delayMs = item.dueAt - clock.elapsed();
+    if (delayMs <= 0) return this.#makeDue(key, item);
+    const cancel = clock.after(delayMs, () => this.#makeDue(key, item));
+    this.#entries.set(key, { state: 'waiting', item, cancel });
   }
 
-  #makeDue(key: string, wish: Wish): void {
+  #makeDue(key: string, item: QueueItem): void {
     const name = this.options.laneOf(key);
     const lane = this.#lanes.get(name) ?? {
       name,
@@ -95,8 +95,8 @@ export class WorkQueue {
       running: 0,
     };
     this.#lanes.set(name, lane);
-    (wish.urgent ? lane.urgent : lane.routine).add(key);
-    this.#entries.set(key, { state: 'due', wish, lane });
+    (item.urgent ? lane.urgent : lane.routine).add(key);
+    this.#entries.set(key, { state: 'due', item, lane });
     this.#dispatch(lane);
   }
 
@@ -126,7 +126,7 @@ export class WorkQueue {
           lane.running--;
           this.#entries.delete(key);
           this.#dispatch(lane);
-          if (entry.wish) this.#schedule(key, entry.wish);
+          if (entry.item) this.#schedule(key, entry.item);
         }),
     };
     this.#entries.set(key, entry);

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { compareText, timestamp, truncate } from './text.ts';
+import { compareText, timestamp, truncate } from '../util/text.ts';
 
 export const conditionSchema = z.object({
   type: z.string(),

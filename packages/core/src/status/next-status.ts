@@ -1,9 +1,9 @@
+import { compareText, truncate } from '../util/text.ts';
 import { hasBeenReady, type CheckStatus, type Verdict } from './check-status.ts';
 import { setConditions, type ConditionState } from './conditions.ts';
 import { outcomeRank, type Finding, type Outcome } from './finding.ts';
 import { applyGrace, type Moment, type Shown } from './grace.ts';
 import { withError, withProcessing, withSuccess, type OperationStatus } from './operation.ts';
-import { compareText, truncate } from './text.ts';
 
 /** One look's findings, by condition type. */
 export type Findings = ReadonlyMap<string, Finding>;

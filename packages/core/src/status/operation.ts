@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import { capitalize, timestamp } from './text.ts';
+import { capitalize, timestamp } from '../util/text.ts';
 
 const time = z.string().meta({ format: 'date-time' });
 

@@ -1,0 +1,124 @@
+import type { CloudAccess } from '../cloud/cloud-access.ts';
+import type { Freshness, OpenSession } from '../cloud/sessions.ts';
+import { sectionsIn, type CheckKind, type CheckSpec } from '../provider/kind.ts';
+import type { Probe, Provider } from '../provider/provider.ts';
+import type { ReconcileContext } from '../runtime/controller.ts';
+import { hasBeenReady, type CheckStatus } from '../status/check-status.ts';
+import { findCondition } from '../status/conditions.ts';
+import type { Finding } from '../status/finding.ts';
+import { formatFinding } from '../status/format.ts';
+import type { Findings } from '../status/next-status.ts';
+import type { Clock } from '../util/clock.ts';
+import { durationMs } from '../util/duration.ts';
+import { TimeoutError } from '../util/timeout.ts';
+
+/** A failed check's token is newer than its last look, and never older than this. */
+const freshTokenMs = 30_000;
+
+export interface Subject<Spec, Credentials> {
+  spec: Spec;
+  credentials: Credentials;
+  account: string;
+  status: CheckStatus | undefined;
+  ageMs: number;
+  /** On the clock's `elapsed`. Before its first look, when the check or its edit was seen. */
+  lastProbeAt?: number | undefined;
+  secretTouchedAt?: number | undefined;
+}
+
+/** A token may be revoked or predate a new role, and its catalog may predate a new service. */
+function mayBeStale(
+  { reason }: Finding,
+  { openedAt }: OpenSession<unknown>,
+  probedAt: number,
+): boolean {
+  if (reason.endsWith('ClientInitFailed')) return openedAt < probedAt;
+  return reason === 'Unauthenticated' || reason === 'Unauthorized';
+}
+
+/** Takes one look at a check: runs the probes of its sections, side by side. */
+export class Prober<Spec extends CheckSpec, Credentials, Session> {
+  constructor(
+    private readonly kind: CheckKind<Spec>,
+    private readonly provider: Provider<Spec, Credentials, Session>,
+    private readonly access: CloudAccess<Credentials, Session>,
+    private readonly clock: Clock,
+  ) {}
+
+  /** Rejects only if the pass is called off. */
+  async look(subject: Subject<Spec, Credentials>, pass: ReconcileContext): Promise<Findings> {
+    const { status, lastProbeAt } = subject;
+    const now = this.clock.elapsed();
+    const since = Math.max(lastProbeAt ?? -Infinity, now - freshTokenMs);
+    const needs = {
+      openedSince: status?.phase === 'Failed' ? since : undefined,
+      touchedAt: subject.secretTouchedAt,
+    };
+    const findings = await Promise.all(
+      sectionsIn(this.kind, subject.spec).map(async ([section, type]) => {
+        const first = await this.#probe(section, subject, needs, pass);
+        const isKnown =
+          findCondition(status?.findings, type)?.verdict === 'terminal' &&
+          findCondition(status?.conditions, type)?.reason === first.finding.reason;
+        const needsConfirming =
+          first.opened && mayBeStale(first.finding, first.opened, now) && !isKnown;
+        const last = needsConfirming
+          ? await this.#probe(section, subject, { ...needs, refused: first.opened }, pass)
+          : first;
+        return [type, last.finding] as const;
+      }),
+    );
+    return new Map(findings);
+  }
+
+  async #probe(
+    section: string,
+    subject: Subject<Spec, Credentials>,
+    needs: Freshness<Session>,
+    pass: ReconcileContext,
+  ): Promise<{ finding: Finding; opened: OpenSession<Session> | undefined }> {
+    const { spec, credentials, account, status, ageMs } = subject;
+    const freshSince = oldestUsableAnswer(subject, this.clock.elapsed());
+    // `Probes` pairs each section with its probe, which a look-up by a plain string can't show.
+    const probe = Reflect.get(this.provider.probes, section) as Probe<unknown, Spec, Session>;
+    const named: unknown = Reflect.get(spec, section);
+    let opened: OpenSession<Session> | undefined;
+    let finding: Finding;
+    try {
+      opened = await this.access.open(credentials, needs, pass.signal);
+      finding = await probe.run(named, {
+        spec,
+        session: opened.session,
+        call: this.access.callsTo(account, pass),
+        together: this.access.togetherIn({ opened, account, spec }, { ...pass, freshSince }),
+        hasBeenReady: hasBeenReady(status),
+        ageMs,
+      });
+    } catch (error) {
+      if (!(pass.signal.reason instanceof TimeoutError)) pass.signal.throwIfAborted();
+      const cause = this.access.explain(
+        error,
+        this.access.secretsOf(credentials, opened),
+        pass.log,
+      );
+      finding = { ...cause, message: `Could not read ${probe.subject(named)}: ${cause.message}` };
+    }
+    return { finding: formatFinding(finding, this.access.secretsOf(credentials, opened)), opened };
+  }
+}
+
+/** Another check's list will do if it is recent, and newer than this one's last look or edit. */
+function oldestUsableAnswer(
+  { spec, lastProbeAt = Infinity }: Subject<CheckSpec, unknown>,
+  now: number,
+): number {
+  return Math.max(lastProbeAt, now - durationMs(spec.interval) / 10);
+}
+
+/** The same finding for every section, for when no probe can run. */
+export function forAllSections(kind: CheckKind, spec: unknown, finding: Finding): Findings {
+  const types = sectionsIn(kind, spec).map(([, type]) => type);
+  return new Map(
+    (types.length > 0 ? types : ['SpecValid']).map((type) => [type, formatFinding(finding)]),
+  );
+}

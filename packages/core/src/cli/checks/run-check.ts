@@ -1,0 +1,120 @@
+import { resolveCredentials, type Resolved } from '../../checks/credentials.ts';
+import { forAllSections, Prober } from '../../checks/prober.ts';
+import { CloudAccess } from '../../cloud/cloud-access.ts';
+import type { CheckKind, CheckSpec } from '../../provider/kind.ts';
+import type { Provider } from '../../provider/provider.ts';
+import { Metrics } from '../../runtime/metrics.ts';
+import { isReady, type CheckStatus } from '../../status/check-status.ts';
+import { findCondition } from '../../status/conditions.ts';
+import { nextStatus } from '../../status/next-status.ts';
+import { backoffDelay } from '../../util/backoff.ts';
+import { sleep } from '../../util/clock.ts';
+import type { Context } from '../../util/context.ts';
+import { keyOf } from '../../util/object-key.ts';
+import { oneLine } from '../../util/text.ts';
+import { abortable } from '../../util/timeout.ts';
+import { UsageError } from '../../util/usage-error.ts';
+import { parseCheckFile, type FileCheck } from '../files/check-file.ts';
+import { readText } from '../files/read-text.ts';
+import { YamlError } from '../files/yaml-documents.ts';
+import type { FlagValues } from '../flags.ts';
+import { styleFor } from '../tree.ts';
+import type { checkFlags } from './flags.ts';
+import { exitCodeOf, reportFormats, summarizeChecks, type CheckResult } from './report.ts';
+
+const betweenRounds = { baseMs: 1000, maxMs: 10_000 };
+/** A long silence looks like a hang, to a person and to a pipeline. */
+const maxSilenceMs = 30_000;
+
+interface Entry<Spec, Credentials> extends FileCheck<Spec> {
+  resolved: Resolved<Credentials>;
+  status: CheckStatus | undefined;
+}
+
+/** The `check` command: the controller's verdict on a file, with no cluster. Gives the exit code. */
+export async function runCheck<Spec extends CheckSpec, Credentials, Session>(
+  kind: CheckKind<Spec>,
+  provider: Provider<Spec, Credentials, Session>,
+  flags: FlagValues<typeof checkFlags>,
+  context: Context,
+): Promise<number> {
+  const { clock, signal } = context;
+  const deadline = clock.elapsed() + flags.wait;
+  // Standard input may never end.
+  const loading = abortable(loadEntries(kind, provider, flags.file), signal);
+  const entries = await loading.catch((error: unknown) => {
+    if (signal.aborted) return undefined;
+    throw error instanceof YamlError ? new UsageError(`${error.message}.`) : error;
+  });
+  if (!entries) return 1;
+  const access = new CloudAccess(provider, flags, new Metrics(), context);
+  const prober = new Prober(kind, provider, access, clock);
+
+  const look = async (entry: Entry<Spec, Credentials>) => {
+    const { metadata, spec, resolved, status } = entry;
+    const log = context.log.child({ namespace: metadata.namespace, name: metadata.name });
+    const findings = resolved.finding
+      ? forAllSections(kind, spec, resolved.finding)
+      : await prober.look(
+          { ...resolved, spec, status, ageMs: Infinity },
+          { log, signal, urgent: false },
+        );
+    const generation = typeof metadata.generation === 'number' ? metadata.generation : 1;
+    entry.status = nextStatus(status, findings, { generation, now: clock.now(), graceMs: 0 });
+  };
+
+  let shown = { progress: '', at: -Infinity };
+  for (let round = 0; !signal.aborted; round++) {
+    // Every round looks at all: they must be ready at the same time.
+    await Promise.all(entries.map(look)).catch((error: unknown) => {
+      if (!signal.aborted) throw error;
+    });
+    const remainingMs = deadline - clock.elapsed();
+    const canImprove = entries.some(
+      ({ resolved, status }) => !resolved.finding && !isReady(status),
+    );
+    if (exitCodeOf(entries) !== 1 || !canImprove || remainingMs <= 0) break;
+    const progress = progressOf(entries);
+    if (progress !== shown.progress || clock.elapsed() - shown.at >= maxSilenceMs) {
+      note(`${progress}; waiting up to ${Math.ceil(remainingMs / 1000)}s more`);
+      shown = { progress, at: clock.elapsed() };
+    }
+    await sleep(clock, Math.min(remainingMs, backoffDelay(round, betweenRounds)), signal);
+  }
+
+  const style = styleFor(process.stdout);
+  process.stdout.write(reportFormats[flags.output](kind, entries, style));
+  return exitCodeOf(entries);
+}
+
+async function loadEntries<Spec extends CheckSpec, Credentials, Session>(
+  kind: CheckKind<Spec>,
+  provider: Provider<Spec, Credentials, Session>,
+  path: string,
+): Promise<Entry<Spec, Credentials>[]> {
+  const file = parseCheckFile(kind, path === '-' ? 'stdin' : path, await readText(path));
+  if (file.otherKinds.length > 0) note(`Passing over ${file.otherKinds.join(', ')}.`);
+  return Promise.all(
+    file.checks.map(async (check) => ({
+      ...check,
+      status: undefined,
+      resolved: await resolveCredentials(provider, check.spec, {
+        secret: (name) => Promise.resolve(file.secretFor(check.metadata.namespace, name)),
+        adviceIfMissing: 'Add it to the file, or drop credentialsRef to use your own identity.',
+        allowsAmbient: true,
+      }),
+    })),
+  );
+}
+
+function progressOf(results: readonly CheckResult[]): string {
+  const unready = results.filter(({ status }) => !isReady(status));
+  const firstFew = unready.slice(0, 3).map(({ metadata, status }) => {
+    return `${keyOf(metadata)}: ${findCondition(status?.conditions, 'Ready')?.reason ?? ''}`;
+  });
+  return `${summarizeChecks(results)} (${firstFew.join(', ')}${unready.length > 3 ? ', …' : ''})`;
+}
+
+function note(text: string): void {
+  process.stderr.write(`${oneLine(text)}\n`);
+}

@@ -1,0 +1,26 @@
+import { createReadStream } from 'node:fs';
+import { buffer } from 'node:stream/consumers';
+import { capped } from '../../util/capped.ts';
+import { messageOf } from '../../util/text.ts';
+import { UsageError } from '../../util/usage-error.ts';
+
+const maxFileMiB = 16;
+
+const problems: Record<string, string> = {
+  ENOENT: 'there is no such file',
+  EISDIR: 'it is a directory, not a file',
+  EACCES: 'permission is denied',
+  ERR_ENCODING_INVALID_ENCODED_DATA: 'it is not UTF-8 text; save it as UTF-8',
+};
+
+/** Reads a file, or standard input for `-`. Throws a UsageError. */
+export async function readText(file: string): Promise<string> {
+  try {
+    const input = file === '-' ? process.stdin : createReadStream(file);
+    const bytes = await buffer(capped(input, maxFileMiB));
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch (error) {
+    const problem = problems[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
+    throw new UsageError(`Cannot read ${file === '-' ? 'standard input' : file}: ${problem}.`);
+  }
+}

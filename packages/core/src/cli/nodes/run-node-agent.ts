@@ -1,0 +1,63 @@
+import type { KubeClient } from '../../kube/client.ts';
+import { pathOf } from '../../kube/resource.ts';
+import { NodeController } from '../../nodes/controller.ts';
+import { nodes as nodeResource } from '../../nodes/node.ts';
+import { assembleAgent } from '../../nodes/parts.ts';
+import { PartialAnswer } from '../../provider/notice-helpers.ts';
+import type { NoticeSource } from '../../provider/notice.ts';
+import { serveHealth } from '../../runtime/health-server.ts';
+import { sleep } from '../../util/clock.ts';
+import type { Context } from '../../util/context.ts';
+import { runAll } from '../../util/run-all.ts';
+import { messageOf } from '../../util/text.ts';
+import type { NodeAgentFlags } from './commands.ts';
+
+/** The API server closes a connection that has been idle for 90 s, and load balancers after 60. */
+const keepAliveEveryMs = 30_000;
+
+/** The `agent` command on one node, which needs no more than that node's own rights. */
+export async function runNodeAgent(
+  sources: readonly NoticeSource[],
+  flags: NodeAgentFlags,
+  parent: Context,
+): Promise<void> {
+  const { nodeName: name } = flags;
+  const named = { ...parent, log: parent.log.child({ name }) };
+  const parts = await assembleAgent(flags, { fieldSelector: `metadata.name=${name}` }, parent);
+  const { client, nodes, metrics, poller } = parts;
+  const isReady = () => nodes.get(name) !== undefined;
+  if (flags.listen) await serveHealth(flags.listen, { metrics, isReady }, named);
+
+  const controller = new NodeController(parts, sources, { ...parent, mayWrite: () => true });
+  const poll = (source: NoticeSource) => (context: Context) =>
+    poller.run(
+      source,
+      (notices) => controller.post(name, source, notices),
+      context,
+      (error) => {
+        if (error instanceof PartialAnswer) controller.post(name, source, error.notices, true);
+      },
+    );
+  named.log.info({ server: client.server }, 'Watching for notices');
+  await runAll(named, [
+    (context) => nodes.run(context),
+    (context) => keepAlive(client, name, context),
+    ...sources.map(poll),
+  ]);
+  await controller.stopped();
+  await parts.events.flush();
+}
+
+/** So that a mark needs no TLS handshake. It also tells if a mark would fail. */
+async function keepAlive(
+  client: KubeClient,
+  name: string,
+  { clock, log, signal }: Context,
+): Promise<void> {
+  while (!signal.aborted) {
+    await client.get(pathOf(nodeResource, { name }), { signal }).catch((error: unknown) => {
+      if (!signal.aborted) log.warn(`Cannot read Node ${name}: ${messageOf(error)}`);
+    });
+    await sleep(clock, keepAliveEveryMs, signal);
+  }
+}

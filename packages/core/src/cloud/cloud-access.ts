@@ -1,0 +1,190 @@
+import type { CheckSpec } from '../provider/kind.ts';
+import type { Call, ProbeContext, Provider } from '../provider/provider.ts';
+import type { Metrics } from '../runtime/metrics.ts';
+import { FindingError, throttled, unreachable, type Finding } from '../status/finding.ts';
+import { redact } from '../status/format.ts';
+import type { Context } from '../util/context.ts';
+import { messageOf, truncate } from '../util/text.ts';
+import { abortable, TimeoutError, withTimeout } from '../util/timeout.ts';
+import { Batcher } from './batches.ts';
+import { Limiter, PausedError } from './limiter.ts';
+import { Sessions, type Freshness, type OpenSession } from './sessions.ts';
+
+const sweepEveryMs = 60_000;
+
+export interface CloudOptions {
+  cloudQps: number;
+  cloudTimeout: number;
+}
+
+export type Cloud<Credentials, Session> = Pick<
+  Provider<CheckSpec, Credentials, Session>,
+  'signIn' | 'secretsIn' | 'loginOf' | 'classify'
+>;
+
+/** Every way out to a cloud: shared sign-ins, and calls that are limited, timed and counted. */
+export class CloudAccess<Credentials, Session> {
+  readonly #sessions: Sessions<Credentials, Session>;
+  readonly #limiters = new Map<string, Limiter>();
+  /** By session, so that only identical credentials share a call; then by batch, and by account. */
+  readonly #batchers = new WeakMap<
+    OpenSession<Session>,
+    Map<object, Map<string, Batcher<unknown>>>
+  >();
+  readonly #calls;
+  #sweptAt: number;
+
+  constructor(
+    private readonly cloud: Cloud<Credentials, Session>,
+    private readonly flags: CloudOptions,
+    metrics: Metrics,
+    private readonly context: Context,
+  ) {
+    this.#sessions = new Sessions(
+      (credentials) => this.#signIn(credentials),
+      context.clock,
+      cloud.loginOf,
+    );
+    this.#sweptAt = context.clock.elapsed();
+    this.#calls = metrics.counter('cloud_calls_total', 'Calls to the cloud, by result.', [
+      'operation',
+      'result',
+    ]);
+  }
+
+  /** Rejects with a FindingError. A sign-in is shared, so `signal` ends only the wait for it. */
+  open(credentials: Credentials, needs: Freshness<Session>, signal: AbortSignal) {
+    this.#sweep();
+    return abortable(this.#sessions.open(credentials, needs), signal);
+  }
+
+  callsTo(account: string, { signal, urgent }: { signal: AbortSignal; urgent: boolean }): Call {
+    return async (operation, request) => {
+      await this.#limiterOf(account).acquire(signal, { urgent });
+      try {
+        return await this.#send(operation, signal, request);
+      } catch (error) {
+        const finding = this.#classify(error);
+        if (finding?.outcome === 'unreachable' && finding.retryAfterMs) {
+          this.#limiterOf(account).pause(finding.retryAfterMs);
+        }
+        throw error;
+      }
+    };
+  }
+
+  /** A shared call belongs to no one look, so `signal` ends only the wait for it. */
+  togetherIn<Spec>(
+    { opened, account, spec }: { opened: OpenSession<Session>; account: string; spec: Spec },
+    { signal, urgent, freshSince }: { signal: AbortSignal; urgent: boolean; freshSince: number },
+  ): ProbeContext<Spec, Session>['together'] {
+    const { clock, signal: shutdown } = this.context;
+    return (batch, ids) => {
+      const byBatch = entryOf(this.#batchers, opened, () => new Map<object, never>());
+      const byAccount = entryOf(byBatch, batch, () => new Map<string, never>());
+      const batcher = entryOf(byAccount, account, () => new Batcher(batch.maxIds, clock));
+      const answers = batcher.ask(ids, {
+        urgent,
+        freshSince,
+        fetch: (all, { urgent }) => {
+          const call = this.callsTo(account, { signal: shutdown, urgent });
+          return batch.fetch(all, { spec, session: opened.session, call });
+        },
+      });
+      // A batcher holds the values of its own batch alone.
+      return abortable(answers as ReturnType<typeof batch.fetch>, signal);
+    };
+  }
+
+  secretsOf(credentials: Credentials, opened?: OpenSession<Session>): string[] {
+    return [...this.cloud.secretsIn(credentials), ...(opened?.secrets ?? [])];
+  }
+
+  /** What an error means. One that nobody foresaw is unreachable, and its text goes to the log. */
+  explain(error: unknown, secrets: readonly string[], log = this.context.log): Finding {
+    const known = this.#classify(error);
+    if (known) return known;
+    const code = systemCode(error);
+    if (code) return unreachable(`the connection failed (${code})`);
+    log.warn(`A call to the cloud failed: ${truncate(redact(messageOf(error), secrets), 300)}`);
+    return unreachable("the cloud's answer was not understood");
+  }
+
+  #classify(error: unknown): Finding | undefined {
+    if (error instanceof FindingError) return error.finding;
+    if (error instanceof PausedError) return throttled(error.remainingMs);
+    if (error instanceof TimeoutError) return unreachable(error.message);
+    try {
+      return this.cloud.classify(error);
+    } catch {
+      // A table that trips over a strange error has not recognised it.
+      return undefined;
+    }
+  }
+
+  async #signIn(credentials: Credentials) {
+    const { clock, signal: shutdown } = this.context;
+    try {
+      return await this.#send('signIn', shutdown, (signal) =>
+        this.cloud.signIn(credentials, { signal, clock }),
+      );
+    } catch (error) {
+      shutdown.throwIfAborted();
+      throw new FindingError(this.explain(error, this.secretsOf(credentials)));
+    }
+  }
+
+  async #send<T>(
+    operation: string,
+    signal: AbortSignal,
+    request: (signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    const limits = { clock: this.context.clock, timeoutMs: this.flags.cloudTimeout, signal };
+    try {
+      const answer = await withTimeout(limits, request);
+      this.#calls.inc({ operation, result: 'ok' });
+      return answer;
+    } catch (error) {
+      if (!signal.aborted) this.#calls.inc({ operation, result: resultOf(this.#classify(error)) });
+      throw error;
+    }
+  }
+
+  #limiterOf(account: string): Limiter {
+    const { flags, context } = this;
+    return entryOf(this.#limiters, account, () => new Limiter(flags.cloudQps, context.clock));
+  }
+
+  #sweep(): void {
+    const now = this.context.clock.elapsed();
+    if (now - this.#sweptAt < sweepEveryMs) return;
+    this.#sweptAt = now;
+    this.#sessions.sweep();
+    for (const [account, { isIdle }] of this.#limiters) if (isIdle) this.#limiters.delete(account);
+  }
+}
+
+function entryOf<Key, Value>(
+  map: { get(key: Key): Value | undefined; set(key: Key, value: Value): unknown },
+  key: Key,
+  create: () => NoInfer<Value>,
+): Value {
+  const value = map.get(key) ?? create();
+  map.set(key, value);
+  return value;
+}
+
+function resultOf(finding: Finding | undefined): string {
+  if (finding?.reason === 'Throttled') return 'throttled';
+  if (!finding || finding.outcome === 'unreachable') return 'unreachable';
+  return finding.outcome === 'terminal' ? 'refused' : 'ok';
+}
+
+/** The code of a failed socket, look-up or TLS handshake, wherever a library has wrapped it. */
+function systemCode(error: unknown, depth = 0): string | undefined {
+  if (!(error instanceof Error) || depth > 5) return undefined;
+  const code = 'code' in error ? String(error.code) : '';
+  const isSystemCode =
+    /^(E[A-Z]{3,15}|EAI_\w+|UND_ERR_\w+|[A-Z_]*(CERT|TLS|SSL|UNABLE_TO)[A-Z_]*)$/;
+  return isSystemCode.test(code) ? code : systemCode(error.cause, depth + 1);
+}

@@ -1,0 +1,95 @@
+import type { Clock } from '../util/clock.ts';
+
+/** A cloud that asks for a longer pause than this is asked again after it. */
+const maxPauseMs = 3_600_000;
+
+export class PausedError extends Error {
+  constructor(readonly remainingMs: number) {
+    super('the account is paused');
+  }
+}
+
+interface Waiter {
+  resolve(): void;
+  reject(error: Error): void;
+}
+
+/** A token bucket for one cloud account, which holds a second's worth of calls. */
+export class Limiter {
+  readonly #urgent = new Set<Waiter>();
+  readonly #routine = new Set<Waiter>();
+  readonly #capacity: number;
+  #tokens: number;
+  #filledAt: number;
+  #pausedUntil = -Infinity;
+  #cancelTimer: (() => void) | undefined;
+
+  constructor(
+    private readonly perSecond: number,
+    private readonly clock: Clock,
+  ) {
+    this.#tokens = this.#capacity = Math.max(1, perSecond);
+    this.#filledAt = clock.elapsed();
+  }
+
+  /** A limiter that is idle is as good as a new one. */
+  get isIdle(): boolean {
+    this.#refill();
+    return this.#tokens === this.#capacity && this.#pausedUntil <= this.clock.elapsed();
+  }
+
+  /** During a pause it rejects rather than waits: the caller has a grace period to keep running. */
+  async acquire(signal: AbortSignal, { urgent = false } = {}): Promise<void> {
+    signal.throwIfAborted();
+    const remainingMs = this.#pausedUntil - this.clock.elapsed();
+    if (remainingMs > 0) throw new PausedError(remainingMs);
+    this.#refill();
+    if (this.#tokens >= 1 && this.#urgent.size + this.#routine.size === 0) {
+      this.#tokens--;
+      return;
+    }
+
+    const line = urgent ? this.#urgent : this.#routine;
+    let leave: () => void = () => undefined;
+    await new Promise<void>((resolve, reject) => {
+      const waiter = { resolve, reject };
+      leave = () => line.delete(waiter) && reject(signal.reason as Error);
+      signal.addEventListener('abort', leave);
+      line.add(waiter);
+      this.#serve();
+    }).finally(() => signal.removeEventListener('abort', leave));
+  }
+
+  pause(delayMs: number): void {
+    const now = this.clock.elapsed();
+    this.#pausedUntil = Math.max(this.#pausedUntil, now + Math.min(delayMs, maxPauseMs));
+    for (const line of [this.#urgent, this.#routine]) {
+      for (const waiter of line) waiter.reject(new PausedError(this.#pausedUntil - now));
+      line.clear();
+    }
+  }
+
+  #refill(): void {
+    const now = this.clock.elapsed();
+    const earned = ((now - this.#filledAt) / 1000) * this.perSecond;
+    this.#tokens = Math.min(this.#capacity, this.#tokens + earned);
+    this.#filledAt = now;
+  }
+
+  #serve(): void {
+    this.#cancelTimer?.();
+    this.#refill();
+    for (const line of [this.#urgent, this.#routine]) {
+      for (const waiter of line) {
+        if (this.#tokens < 1) {
+          const waitMs = ((1 - this.#tokens) / this.perSecond) * 1000;
+          this.#cancelTimer = this.clock.after(waitMs, () => this.#serve());
+          return;
+        }
+        this.#tokens--;
+        line.delete(waiter);
+        waiter.resolve();
+      }
+    }
+  }
+}

@@ -1,0 +1,52 @@
+import type { ReconcileContext, Result } from '../runtime/controller.ts';
+import type { Clock } from '../util/clock.ts';
+import { keyOf } from '../util/object-key.ts';
+import { conditionsFor, cordonChange, undoChange } from './drain/cordon.ts';
+import { planFor } from './drain/plan.ts';
+import { podsToMove } from './drain/pods.ts';
+import { untilPlanChanges } from './drain/reconciler.ts';
+import { markChanges } from './notices/marks.ts';
+import type { NoticeStore } from './notices/store.ts';
+import type { AgentParts } from './parts.ts';
+
+/** `--dry-run`: says once what would be written. Not even a mark is, since a mark can cost a machine. */
+export class DryRun {
+  readonly #said = new Map<string, readonly string[]>();
+
+  constructor(
+    private readonly parts: AgentParts,
+    private readonly store: NoticeStore,
+    private readonly clock: Clock,
+  ) {}
+
+  async reconcile(name: string, { log, signal }: ReconcileContext): Promise<Result> {
+    const node = this.parts.nodes.get(name);
+    if (!node) {
+      this.#said.delete(name);
+      return { next: 'done' };
+    }
+    const now = this.clock.now();
+    const outlook = this.store.outlook(name);
+    const plan = planFor(node, outlook, this.parts.flags, now);
+
+    const lines = markChanges(node.status.conditions, outlook, now).map(
+      ({ type, status, reason, message }) => `Would set ${type}=${status}, ${reason}: ${message}`,
+    );
+    if (plan.isOver && undoChange(node)) lines.push('Would undo what an earlier run did.');
+    if (cordonChange(node, plan.cordonFor)) {
+      lines.push(`Would cordon for ${conditionsFor(plan.cordonFor).join(', ')}.`);
+    }
+    if (plan.drainFor.length > 0) {
+      const pods = await podsToMove(this.parts, name, signal);
+      lines.push(...pods.map(({ metadata }) => `Would evict pod ${keyOf(metadata)}.`));
+    }
+    for (const { acknowledgeable, id } of plan.drainFor) {
+      if (acknowledgeable) lines.push(`Would acknowledge event ${id}.`);
+    }
+
+    const said = this.#said.get(name) ?? [];
+    for (const line of lines) if (!said.includes(line)) log.info({ dryRun: true }, line);
+    this.#said.set(name, lines);
+    return untilPlanChanges(plan, now);
+  }
+}

@@ -1,0 +1,70 @@
+import type { Metrics } from '../../runtime/metrics.ts';
+import { sleep } from '../../util/clock.ts';
+import type { Context } from '../../util/context.ts';
+import { messageOf } from '../../util/text.ts';
+import { withTimeout } from '../../util/timeout.ts';
+
+const repeatComplaintAfterMs = 60_000;
+const hurriedIntervalMs = 1000;
+
+export interface Polled<Answer> {
+  name: string;
+  intervalMs: number;
+  timeoutMs: number;
+  poll(signal: AbortSignal): Promise<Answer>;
+  /** Asked after each poll. The signal aborts on shutdown, or when the next poll is wanted early. */
+  hurry?(): AbortSignal;
+}
+
+/** Polls sources for as long as the process runs. No failure ends a loop. */
+export class Poller {
+  readonly #polls;
+  readonly #lastSuccess;
+
+  constructor(metrics: Metrics) {
+    this.#polls = metrics.counter('polls_total', 'Polls for notices.', ['source', 'result']);
+    this.#lastSuccess = metrics.gauge(
+      'last_successful_poll_timestamp_seconds',
+      'When each source last gave an answer that was understood; 0 if it never has.',
+      ['source'],
+    );
+  }
+
+  async run<Answer>(
+    polled: Polled<Answer>,
+    onAnswer: (answer: Answer) => void,
+    { clock, log, signal }: Context,
+    onError?: (error: unknown) => void,
+  ): Promise<void> {
+    const { name: source, intervalMs, timeoutMs } = polled;
+    let complainedAt: number | undefined;
+    const complain = (error: unknown) => {
+      if (signal.aborted) return;
+      this.#polls.inc({ source, result: 'error' });
+      if (clock.elapsed() - (complainedAt ?? -Infinity) < repeatComplaintAfterMs) return;
+      complainedAt = clock.elapsed();
+      log.warn({ source }, `Cannot poll for notices: ${messageOf(error)}`);
+    };
+
+    this.#lastSuccess.set({ source }, 0);
+    while (!signal.aborted) {
+      const startedAt = clock.elapsed();
+      try {
+        onAnswer(await withTimeout({ clock, timeoutMs, signal }, (limit) => polled.poll(limit)));
+        this.#polls.inc({ source, result: 'ok' });
+        this.#lastSuccess.set({ source }, clock.now() / 1000);
+        if (complainedAt !== undefined) log.info({ source }, 'Polls are answered again');
+        complainedAt = undefined;
+      } catch (error) {
+        onError?.(error);
+        complain(error);
+      }
+      const pause = (ms: number, cut = signal) =>
+        sleep(clock, startedAt + ms - clock.elapsed(), cut);
+      if (polled.hurry) await pause(Math.min(intervalMs, hurriedIntervalMs));
+      await pause(intervalMs, polled.hurry?.());
+    }
+    // A leader that has stepped down would look as if it had stopped polling.
+    this.#lastSuccess.remove({ source });
+  }
+}

@@ -1,0 +1,13 @@
+export type Action = 'mark' | 'cordon' | 'drain';
+
+/** What to do about notices. Durations are in milliseconds. */
+export interface ActionOptions {
+  action: Action;
+  onMaintenance: Action;
+  onRebalance: Action;
+  maintenanceLead: number;
+  drainDelay: number;
+  deleteAtDeadline: boolean;
+  ownPod: string | undefined;
+  dryRun: boolean;
+}

@@ -1,0 +1,64 @@
+export type NoticeKind = 'termination' | 'maintenance' | 'rebalance';
+
+/** A cloud's word that something will happen to a machine. */
+export interface Notice {
+  kind: NoticeKind;
+  /** The cloud's ID for it. */
+  id: string;
+  /** The cloud's name for the event, such as `system-reboot`. */
+  type: string;
+  /** One sentence, the same on every poll. */
+  description: string;
+  /** In epoch milliseconds, if known. */
+  deadline?: number | undefined;
+  /** Maintenance that has begun. Without this or a deadline, maintenance is only marked. */
+  underWay?: boolean;
+  /** Pods live through it, as through a freeze or a live migration, so it is only ever marked. */
+  harmless?: boolean;
+  /** Its source may start it, once the node is drained. */
+  acknowledgeable?: boolean;
+}
+
+export interface Source {
+  /** A metric label. */
+  name: string;
+  /** The kinds that it can give, and so the kinds that its silence withdraws. */
+  kinds: readonly NoticeKind[];
+  intervalMs: number;
+  timeoutMs: number;
+  /** Tells the cloud that an `acknowledgeable` event may start. If it throws, it is tried again. */
+  acknowledge?(notice: Notice, signal: AbortSignal): Promise<void>;
+}
+
+/** One thing that an agent asks the cloud about its own machine. Each is polled by itself. */
+export interface NoticeSource extends Source {
+  /**
+   * The notices that stand now; none is an all-clear. It throws on an answer that it does not
+   * understand, which is neither, and a `PartialAnswer` if it understands a part.
+   */
+  poll(signal: AbortSignal): Promise<Notice[]>;
+  /** @deprecated It is never called. */
+  specimen?(): Notice[];
+}
+
+/** The notices that stand now, by machine ID. Of a machine that is left out, nothing is known. */
+export type FleetAnswer = ReadonlyMap<string, readonly Notice[]>;
+
+/** What one agent for a whole cluster asks the cloud's API. */
+export interface FleetSource extends Source {
+  /** The machine's ID in a Node's `providerID`, or undefined if it is another cloud's or region's. */
+  machineOf(providerID: string): string | undefined;
+  /** What to check when the cloud does not show a Node's machine, as a sentence. */
+  adviceIfUnseen: string;
+  /** Agents of one cluster that watch different machines, as in two regions, each have a Lease. */
+  scope: string | undefined;
+  /**
+   * `machines` are those that have a Node. An all-clear for another spares a poll when its Node comes.
+   * `tellLater` takes what a slow question finds out after the poll has answered.
+   */
+  poll(
+    machines: ReadonlySet<string>,
+    signal: AbortSignal,
+    tellLater: (more: FleetAnswer) => void,
+  ): Promise<FleetAnswer>;
+}
