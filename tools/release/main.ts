@@ -76,7 +76,7 @@ await runScript(flags, async (values) => {
 
   const tags = releases.map(({ tag }) => tag).join(', ');
   await ship(releases, publisher, values).catch((error: unknown) => {
-    progress(`${tags}: tagged, but not all published. Mend the fault below, and add --again.`);
+    progress(`${tags}: tagged, but not all published. Fix the fault below, and add --again.`);
     throw error;
   });
   progress(`Released ${tags}`);

@@ -35,9 +35,9 @@ export function age(since: string | null | undefined, now: number): string {
 
 /** What keeps the conditions from telling the whole story. */
 function remarkOn({ metadata, spec, status }: Check): string | undefined {
-  if (spec.suspend) return 'Suspended: this is how it was when the looks stopped.';
-  if (!status?.conditions) return 'No controller has looked at it yet.';
-  if (status.observedGeneration !== metadata.generation) return 'Edited since the last look.';
+  if (spec.suspend) return 'Suspended: this is how it was when the probes stopped.';
+  if (!status?.conditions) return 'No controller has probed it yet.';
+  if (status.observedGeneration !== metadata.generation) return 'Edited since the last probe.';
   if (status.failureReason) {
     return `Needs a person: ${[status.failureReason, ...(status.lastError?.codes ?? [])].join(', ')}`;
   }

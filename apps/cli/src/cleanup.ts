@@ -12,7 +12,7 @@ import {
   undoChange,
   type Node,
 } from '@bellwether/core/internal';
-import { complain } from './complain.ts';
+import { printError } from './print-error.ts';
 
 const maxAttempts = 10;
 
@@ -53,7 +53,7 @@ export const cleanup = defineCommand({
   async run(flags, { clock, signal }) {
     const client = await KubeClient.connect(flags.kubeconfig, clock);
     const nodes = await listAll(client, { resource: nodeResource }, nodeSchema, signal).catch(
-      (error: unknown) => complain(`Cannot list the Nodes of ${client.server}`, error),
+      (error: unknown) => printError(`Cannot list the Nodes of ${client.server}`, error),
     );
     if (!nodes) return 1;
 
@@ -68,7 +68,7 @@ export const cleanup = defineCommand({
         const verb = flags.dryRun ? 'would remove' : 'removed';
         process.stdout.write(`${name}: ${verb} ${tracesOn(node).join(', ')}\n`);
       } catch (error) {
-        complain(`Cannot clean ${name}`, error);
+        printError(`Cannot clean ${name}`, error);
       }
     }
     const verb = flags.dryRun ? 'Would clean' : 'Cleaned';

@@ -18,7 +18,7 @@ import {
 } from '@bellwether/core/internal';
 import { branchOfCheck, branchOfNode, checkSchema, hasNotice, type Check } from './branches.ts';
 import { checkResources } from './check-kinds.ts';
-import { complain } from './complain.ts';
+import { printError } from './print-error.ts';
 
 interface Report {
   checks: Check[];
@@ -76,14 +76,14 @@ export const status = defineCommand({
     const client = await KubeClient.connect(flags.kubeconfig, clock);
     const namespace = flags.allNamespaces ? undefined : (flags.namespace ?? client.namespace);
     const resources = await checkResources(client, signal).catch((error: unknown) =>
-      complain(`Cannot ask ${client.server} for its kinds of check`, error),
+      printError(`Cannot ask ${client.server} for its kinds of check`, error),
     );
     if (!resources) return 1;
 
     let exitCode = 0;
     const lists = resources.map((resource) =>
       listAll(client, { resource, namespace }, checkSchema, signal).catch((error: unknown) => {
-        complain(`Cannot list ${qualifiedName(resource)}`, error);
+        printError(`Cannot list ${qualifiedName(resource)}`, error);
         exitCode = 1;
         return [];
       }),
@@ -91,7 +91,7 @@ export const status = defineCommand({
     const nodes = await listAll(client, { resource: nodeResource }, nodeSchema, signal).then(
       (all) => all.filter(hasNotice),
       (error: unknown) => {
-        complain('Cannot list Nodes', error);
+        printError('Cannot list Nodes', error);
         // Those who keep to a namespace are not meant to see Nodes.
         if (!(error instanceof ApiError && error.status === 403)) exitCode = 1;
         return undefined;

@@ -2,7 +2,7 @@ import type { SecretData } from '@bellwether/core/provider';
 import { certificatesIn, cloudFrom, type Choice, type Cloud } from './clouds/cloud.ts';
 import { readEntry, unusable } from './clouds/entry.ts';
 
-/** Parsing the file and its certificates would be a third of the cost of each look. */
+/** Parsing the file and its certificates would be a third of the cost of each probe. */
 const parsed = new WeakMap<SecretData, Map<string, Cloud>>();
 
 export function readCredentials(secret: SecretData, choice: Choice): Cloud {

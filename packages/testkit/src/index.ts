@@ -24,7 +24,15 @@ export { CallRecord, type LoggedCall, type SimulatedCall } from './simulation/ca
 export { Faults, misbehaveOnWire, type WireFault } from './simulation/faults.ts';
 export { serveHttps } from './simulation/https.ts';
 export { manifestsFor } from './simulation/manifests.ts';
-export * from './simulation/metadata.ts';
+export {
+  errorPage,
+  serveMetadata,
+  type MetadataCall,
+  type MetadataFault,
+  type MetadataProtocol,
+  type MetadataReply,
+  type MetadataServer,
+} from './simulation/metadata.ts';
 export { statusViolations } from './status-invariants.ts';
 export { startTcpProxy, type TcpProxy } from './tcp-proxy.ts';
 export { waitFor } from './wait.ts';

@@ -12,7 +12,7 @@ const renewAfterMs = (lifetimeSeconds * 1000) / 2;
 const retryAfterMs = 30_000;
 const timeoutMs = 2000;
 /** How long polls wait for a token before they try without one. */
-const patienceMs = 250;
+const maxWaitMs = 250;
 
 const tokenSchema = z
   .string()
@@ -74,7 +74,7 @@ export class ImdsTokens {
     if (!this.#fetch) {
       const { clock, signal } = this.#context;
       const done = this.#renew().finally(() => (this.#fetch = undefined));
-      this.#fetch = { done, doneOrOverdue: Promise.race([done, sleep(clock, patienceMs, signal)]) };
+      this.#fetch = { done, doneOrOverdue: Promise.race([done, sleep(clock, maxWaitMs, signal)]) };
     }
     return this.#fetch;
   }

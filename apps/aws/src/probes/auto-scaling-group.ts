@@ -15,28 +15,28 @@ const retriesWithinMs = 2 * 3_600_000;
 
 export const autoScalingGroup: AwsProbe<'autoScalingGroup'> = {
   subject: ({ name }) => `Auto Scaling group ${name}`,
-  async run(section, look) {
+  async run(section, context) {
     const subject = autoScalingGroup.subject(section);
     const { getGroup, recentActivities } = await import('../sdk/auto-scaling.ts');
-    const group = await getGroup(look, section.name);
+    const group = await getGroup(context, section.name);
     if (!group) {
-      return absent('AutoScalingGroup', `${subject} not found in ${look.spec.region}`, look);
+      return absent('AutoScalingGroup', `${subject} not found in ${context.spec.region}`, context);
     }
-    const verdict = capacityVerdict(subject, group);
-    if (verdict.outcome !== 'changing') return verdict;
+    const finding = capacityFinding(subject, group);
+    if (finding.outcome !== 'changing') return finding;
     try {
-      return failedScaling(subject, await recentActivities(look, section.name)) ?? verdict;
+      return failedScaling(subject, await recentActivities(context, section.name)) ?? finding;
     } catch (error) {
-      // The group was deleted between the two calls, which the next look will tell.
-      if (hasCode(error, 'ValidationError')) return verdict;
+      // The group was deleted between the two calls, which the next probe will tell.
+      if (hasCode(error, 'ValidationError')) return finding;
       // A permission that is first missed during an ordinary scale-out must not page anyone.
       if (!hasCode(error, 'AccessDenied', 'AccessDeniedException')) throw error;
-      return { ...verdict, advice: `Allow ${error.refusal.action} to see why.` };
+      return { ...finding, advice: `Allow ${error.refusal.action} to see why.` };
     }
   },
 };
 
-export function capacityVerdict(
+export function capacityFinding(
   subject: string,
   group: Omit<Group, 'AutoScalingGroupName'>,
 ): Finding {

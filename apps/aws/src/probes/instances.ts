@@ -29,21 +29,21 @@ const statusChecks = [
 
 export const instances: AwsProbe<'instances'> = {
   subject: ({ ids }) => `instances ${listSome(ids)}`,
-  async run({ ids }, look) {
+  async run({ ids }, context) {
     const ec2 = await import('../sdk/ec2.ts');
-    const found = await look.together(ec2.instances, ids);
-    const verdicts = ids.map((id) => [id, instanceVerdict(found.get(id), look)] as const);
-    return summarizeFindings('instances', new Map(verdicts));
+    const found = await context.together(ec2.instances, ids);
+    const findings = ids.map((id) => [id, instanceFinding(found.get(id), context)] as const);
+    return summarizeFindings('instances', new Map(findings));
   },
 };
 
-export function instanceVerdict(
+export function instanceFinding(
   instance: Instance | undefined,
-  look: { hasBeenReady: boolean },
+  context: { hasBeenReady: boolean },
 ): Finding {
-  if (!instance) return absent('Instance', 'not found', look);
+  if (!instance) return absent('Instance', 'not found', context);
   const { state, stateReason, checks } = instance;
-  if (state === 'running') return checksVerdict(checks);
+  if (state === 'running') return checksFinding(checks);
 
   const reason = `InstanceState${camelCase(state)}`;
   const advice = adviceIfHalted.get(state);
@@ -52,7 +52,7 @@ export function instanceVerdict(
     : pending(reason, state, { advice: 'Wait for them to start.' });
 }
 
-function checksVerdict(
+function checksFinding(
   checks: Instance['checks'] = { system: 'initializing', instance: 'initializing' },
 ): Finding {
   for (const [key, name, advice] of statusChecks) {

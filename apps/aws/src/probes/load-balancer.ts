@@ -17,21 +17,21 @@ const adviceIfBroken = new Map([
 
 export const loadBalancer: AwsProbe<'loadBalancer'> = {
   subject: ({ name, classic }) => `${classic ? 'classic ' : ''}load balancer ${name}`,
-  async run(section, look) {
+  async run(section, context) {
     const subject = loadBalancer.subject(section);
     const api = await (section.classic ? import('../sdk/elb.ts') : import('../sdk/elbv2.ts'));
-    const state = await api.getState(look, section.name).catch((error: unknown) => {
+    const state = await api.getState(context, section.name).catch((error: unknown) => {
       if (hasCode(error, 'LoadBalancerNotFound')) return undefined;
       throw error;
     });
-    if (state) return loadBalancerVerdict(subject, state);
+    if (state) return loadBalancerFinding(subject, state);
     // Each API is blind to the other's load balancers.
     const hint = section.classic ? '' : ' (a classic one needs classic: true)';
-    return absent('LoadBalancer', `${subject} not found in ${look.spec.region}${hint}`, look);
+    return absent('LoadBalancer', `${subject} not found in ${context.spec.region}${hint}`, context);
   },
 };
 
-export function loadBalancerVerdict(subject: string, { Code, Reason }: LoadBalancerState): Finding {
+export function loadBalancerFinding(subject: string, { Code, Reason }: LoadBalancerState): Finding {
   const message = `${subject} is ${Code}`;
   if (Code === 'active') return ready(message);
   const reason = `LoadBalancerState${camelCase(Code)}`;

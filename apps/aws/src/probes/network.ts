@@ -15,10 +15,10 @@ const WAIT = { advice: 'Wait for AWS to finish.' };
 
 export const vpc: AwsProbe<'vpc'> = {
   subject: ({ id }) => `VPC ${id}`,
-  async run({ id }, look) {
+  async run({ id }, context) {
     const ec2 = await import('../sdk/ec2.ts');
-    const found = (await look.together(ec2.vpcs, [id])).get(id);
-    if (!found) return absent('Vpc', `VPC ${id} not found in ${look.spec.region}`, look);
+    const found = (await context.together(ec2.vpcs, [id])).get(id);
+    if (!found) return absent('Vpc', `VPC ${id} not found in ${context.spec.region}`, context);
     if (found.State === 'available') return ready(`VPC ${id} is available`);
     return pending(`VpcState${camelCase(found.State)}`, `VPC ${id} is ${found.State}`, WAIT);
   },
@@ -26,20 +26,20 @@ export const vpc: AwsProbe<'vpc'> = {
 
 export const subnets: AwsProbe<'subnets'> = {
   subject: ({ ids }) => `subnets ${listSome(ids)}`,
-  async run({ ids, minFreeAddresses = 0 }, look) {
+  async run({ ids, minFreeAddresses = 0 }, context) {
     const ec2 = await import('../sdk/ec2.ts');
-    const found = await look.together(ec2.subnets, ids);
-    const verdict = (id: string) => subnetVerdict(found.get(id), minFreeAddresses, look);
-    return summarizeFindings('subnets', new Map(ids.map((id) => [id, verdict(id)])));
+    const found = await context.together(ec2.subnets, ids);
+    const finding = (id: string) => subnetFinding(found.get(id), minFreeAddresses, context);
+    return summarizeFindings('subnets', new Map(ids.map((id) => [id, finding(id)])));
   },
 };
 
-export function subnetVerdict(
+export function subnetFinding(
   subnet: Omit<Subnet, 'SubnetId'> | undefined,
   minFreeAddresses: number,
-  look: { hasBeenReady: boolean },
+  context: { hasBeenReady: boolean },
 ): Finding {
-  if (!subnet) return absent('Subnet', 'not found', look);
+  if (!subnet) return absent('Subnet', 'not found', context);
   const { State: state, AvailableIpAddressCount: free = 0 } = subnet;
   const reason = `SubnetState${camelCase(state)}`;
   if (state === 'unavailable' || state.startsWith('failed')) {
@@ -56,11 +56,11 @@ export function subnetVerdict(
 
 export const securityGroups: AwsProbe<'securityGroups'> = {
   subject: ({ ids }) => `security groups ${listSome(ids)}`,
-  async run({ ids }, look) {
+  async run({ ids }, context) {
     const ec2 = await import('../sdk/ec2.ts');
-    const found = await look.together(ec2.securityGroups, ids);
-    const verdict = (id: string) =>
-      found.has(id) ? ready('found') : absent('SecurityGroup', 'not found', look);
-    return summarizeFindings('security groups', new Map(ids.map((id) => [id, verdict(id)])));
+    const found = await context.together(ec2.securityGroups, ids);
+    const finding = (id: string) =>
+      found.has(id) ? ready('found') : absent('SecurityGroup', 'not found', context);
+    return summarizeFindings('security groups', new Map(ids.map((id) => [id, finding(id)])));
   },
 };

@@ -33,9 +33,9 @@ export type Activity = z.infer<typeof activity>;
 const groupsReply = z.object({ AutoScalingGroups: z.array(group) });
 const activitiesReply = z.object({ Activities: z.array(activity) });
 
-export async function getGroup(reach: AwsAccount, name: string): Promise<Group | undefined> {
+export async function getGroup(account: AwsAccount, name: string): Promise<Group | undefined> {
   const input = { AutoScalingGroupNames: [name] };
-  const { AutoScalingGroups } = await read(reach, {
+  const { AutoScalingGroups } = await read(account, {
     action: 'autoscaling:DescribeAutoScalingGroups',
     Client: AutoScalingClient,
     send: (client, options) => client.send(new DescribeAutoScalingGroupsCommand(input), options),
@@ -45,9 +45,9 @@ export async function getGroup(reach: AwsAccount, name: string): Promise<Group |
 }
 
 /** Those under way, then the newest. */
-export async function recentActivities(reach: AwsAccount, name: string): Promise<Activity[]> {
+export async function recentActivities(account: AwsAccount, name: string): Promise<Activity[]> {
   const input = { AutoScalingGroupName: name, MaxRecords: 20 };
-  const { Activities } = await read(reach, {
+  const { Activities } = await read(account, {
     action: 'autoscaling:DescribeScalingActivities',
     Client: AutoScalingClient,
     send: (client, options) => client.send(new DescribeScalingActivitiesCommand(input), options),

@@ -1,4 +1,4 @@
-// EC2's lists, each shared by the checks that look at the same time.
+// EC2's lists, each shared by the checks that are probed at the same time.
 import {
   DescribeInstancesCommand,
   DescribeInstanceStatusCommand,
@@ -37,13 +37,13 @@ function byFilter<Item>(listing: Listing<Item>): Batch<AwsSpec, Session, Item> {
   const { action, filter, send, page: reply, idOf } = listing;
   return {
     maxIds: MAX_IDS,
-    async fetch(ids, reach) {
+    async fetch(ids, account) {
       const Filters = [{ Name: filter, Values: [...ids] }];
       const found = new Map<string, Item>();
       let NextToken: string | undefined;
       for (let pages = 0; pages < MAX_PAGES; pages++) {
         const input = { Filters, MaxResults: 1000, NextToken };
-        const page = await read(reach, {
+        const page = await read(account, {
           action,
           Client: EC2Client,
           send: (client, options) => send(client, input, options),
@@ -137,13 +137,13 @@ export interface Instance {
 }
 
 async function statusChecks(
-  reach: AwsAccount,
+  account: AwsAccount,
   InstanceIds: string[],
 ): Promise<Map<string, Instance['checks']>> {
   // With no IDs, EC2 would answer for the whole region.
   if (InstanceIds.length === 0) return new Map();
   try {
-    const { InstanceStatuses } = await read(reach, {
+    const { InstanceStatuses } = await read(account, {
       action: 'ec2:DescribeInstanceStatus',
       Client: EC2Client,
       send: (client, options) =>
@@ -162,16 +162,16 @@ async function statusChecks(
     const named = new Set(error.refusal.detail?.match(/\bi-[0-9a-f]+/g));
     const others = InstanceIds.filter((id) => !named.has(id));
     if (others.length === InstanceIds.length) throw error;
-    return statusChecks(reach, others);
+    return statusChecks(account, others);
   }
 }
 
 export const instances: Batch<AwsSpec, Session, Instance> = {
   maxIds: MAX_IDS,
-  async fetch(ids, reach) {
-    const listed = await listedInstances.fetch(ids, reach);
+  async fetch(ids, account) {
+    const listed = await listedInstances.fetch(ids, account);
     const running = ids.filter((id) => listed.get(id)?.State.Name === 'running');
-    const checks = await statusChecks(reach, running);
+    const checks = await statusChecks(account, running);
     return new Map(
       [...listed].map(([id, { State, StateReason }]) => [
         id,

@@ -11,8 +11,11 @@ const reply = z
   .object({ LoadBalancerDescriptions: z.array(z.object({ LoadBalancerName: z.string() })) })
   .transform(({ LoadBalancerDescriptions: [found] }) => found && { Code: 'active' });
 
-export const getState = (reach: AwsAccount, name: string): Promise<LoadBalancerState | undefined> =>
-  read(reach, {
+export const getState = (
+  account: AwsAccount,
+  name: string,
+): Promise<LoadBalancerState | undefined> =>
+  read(account, {
     action: 'elasticloadbalancing:DescribeLoadBalancers',
     Client: ElasticLoadBalancingClient,
     send: (client, options) =>

@@ -12,8 +12,11 @@ const reply = z
   .object({ LoadBalancers: z.array(z.object({ State: state })) })
   .transform(({ LoadBalancers }) => LoadBalancers[0]?.State);
 
-export const getState = (reach: AwsAccount, name: string): Promise<LoadBalancerState | undefined> =>
-  read(reach, {
+export const getState = (
+  account: AwsAccount,
+  name: string,
+): Promise<LoadBalancerState | undefined> =>
+  read(account, {
     action: 'elasticloadbalancing:DescribeLoadBalancers',
     Client: ElasticLoadBalancingV2Client,
     send: (client, options) =>

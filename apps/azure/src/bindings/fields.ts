@@ -41,7 +41,7 @@ export interface AzureCluster {
   nodeSubnets: string[];
 }
 
-/** `whose` names the object in complaints, if it is not the one bound. Throws CannotBind. */
+/** `whose` names the object in errors, if it is not the one bound. Throws CannotBind. */
 export function readAzureCluster(
   object: InfraObject,
   cloud: CloudName,

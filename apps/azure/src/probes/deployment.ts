@@ -8,7 +8,7 @@ import {
   type Deployment,
   type ErrorDetail,
 } from '../sdk/deployments.ts';
-import { provisioningVerdict } from './provisioning.ts';
+import { provisioningFinding } from './provisioning.ts';
 
 /** From this age on, an absent deployment may have been pruned rather than not yet started. */
 const PRUNING_AGE_MS = 30 * 60_000;
@@ -21,13 +21,16 @@ export interface Deployed {
   get: () => Promise<Provisioned | undefined>;
 }
 
-export async function probeDeployed(look: AzureProbeContext, target: Deployed): Promise<Finding> {
+export async function probeDeployed(
+  context: AzureProbeContext,
+  target: Deployed,
+): Promise<Finding> {
   const { resource, subject, deployment: name } = target;
-  const where = `resource group ${look.spec.resourceGroup}`;
+  const where = `resource group ${context.spec.resourceGroup}`;
   const verdictOr = async (ifAbsent: Finding) => {
     const found = await target.get();
     const describe = (state: string) => `${subject} is ${state}`;
-    return found ? provisioningVerdict(resource, found.provisioningState, describe) : ifAbsent;
+    return found ? provisioningFinding(resource, found.provisioningState, describe) : ifAbsent;
   };
   const advice = 'Wait until it is made, or correct the check.';
 
@@ -35,15 +38,15 @@ export async function probeDeployed(look: AzureProbeContext, target: Deployed): 
     return verdictOr(pending(`${resource}NotFound`, `${subject} is not in ${where}`, { advice }));
   }
 
-  const deployment = await getDeployment(look, name);
+  const deployment = await getDeployment(context, name);
   if (!deployment) {
     const message = `deployment ${name} of ${subject} is not in ${where}`;
     const notFound = pending('DeploymentNotFound', message, { advice });
-    return mayBePruned(look) ? verdictOr(notFound) : notFound;
+    return mayBePruned(context) ? verdictOr(notFound) : notFound;
   }
 
   return (
-    unfinishedVerdict(`deployment ${name} of ${subject}`, deployment) ??
+    unfinishedFinding(`deployment ${name} of ${subject}`, deployment) ??
     verdictOr(
       degraded(
         `${resource}NotFound`,
@@ -54,11 +57,11 @@ export async function probeDeployed(look: AzureProbeContext, target: Deployed): 
   );
 }
 
-export const mayBePruned = (look: Pick<AzureProbeContext, 'hasBeenReady' | 'ageMs'>): boolean =>
-  look.hasBeenReady || look.ageMs > PRUNING_AGE_MS;
+export const mayBePruned = (context: Pick<AzureProbeContext, 'hasBeenReady' | 'ageMs'>): boolean =>
+  context.hasBeenReady || context.ageMs > PRUNING_AGE_MS;
 
 /** Undefined once the deployment has succeeded. */
-export function unfinishedVerdict(subject: string, deployment: Deployment): Finding | undefined {
+export function unfinishedFinding(subject: string, deployment: Deployment): Finding | undefined {
   const state = camelCase(deployment.provisioningState ?? undefined);
   if (state === 'Succeeded') return undefined;
 
@@ -69,7 +72,7 @@ export function unfinishedVerdict(subject: string, deployment: Deployment): Find
   }
   const { code, message: text } = innermost(deployment.error ?? {});
   const said = [code, text].filter(Boolean).join(': ');
-  const advice = 'Mend the cause, then deploy again.';
+  const advice = 'Fix the cause, then deploy again.';
   return degraded(reason, message, { said, advice, codes: codesInText(said) });
 }
 

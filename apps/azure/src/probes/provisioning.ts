@@ -1,4 +1,4 @@
-// The verdict that Azure's provisioning state gives on any resource.
+// What Azure's provisioning state means for any resource.
 import {
   camelCase,
   changing,
@@ -9,7 +9,7 @@ import {
 } from '@bellwether/core/provider';
 
 /** `resource` starts the reason, as in `VMSSProvisioningStateFailed`. */
-export function provisioningVerdict(
+export function provisioningFinding(
   resource: string,
   provisioningState: string | undefined,
   describe: (state: string) => string,

@@ -4,11 +4,11 @@ import { probeDeployed } from './deployment.ts';
 
 export const scaleSet: AzureProbe<'scaleSet'> = {
   subject: ({ name }) => `scale set ${name}`,
-  run: (section, look) =>
-    probeDeployed(look, {
+  run: (section, context) =>
+    probeDeployed(context, {
       resource: 'VMSS',
       subject: scaleSet.subject(section),
       deployment: section.deployment,
-      get: () => getScaleSet(look, section.name),
+      get: () => getScaleSet(context, section.name),
     }),
 };

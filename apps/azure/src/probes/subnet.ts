@@ -3,16 +3,16 @@ import { probeDeployed } from './deployment.ts';
 
 export const subnet: AzureProbe<'subnet'> = {
   subject: ({ virtualNetwork, name }) => `subnet ${virtualNetwork}/${name}`,
-  run(section, checkLook) {
-    const resourceGroup = section.resourceGroup ?? checkLook.spec.resourceGroup;
-    const look = { ...checkLook, spec: { ...checkLook.spec, resourceGroup } };
-    return probeDeployed(look, {
+  run(section, checkContext) {
+    const resourceGroup = section.resourceGroup ?? checkContext.spec.resourceGroup;
+    const context = { ...checkContext, spec: { ...checkContext.spec, resourceGroup } };
+    return probeDeployed(context, {
       resource: 'Subnet',
       subject: subnet.subject(section),
       deployment: section.deployment,
       async get() {
         const { getSubnet } = await import('../sdk/network.ts');
-        return getSubnet(look, section.virtualNetwork, section.name);
+        return getSubnet(context, section.virtualNetwork, section.name);
       },
     });
   },

@@ -12,7 +12,7 @@ import { RefusedError } from '../failures.ts';
 import type { AzureSpec } from '../kind.ts';
 import type { AzureProbeContext, AzureProbe, Session } from '../sdk/arm.ts';
 import { getMachine, listMachines, type Machine } from '../sdk/compute.ts';
-import { provisioningVerdict } from './provisioning.ts';
+import { provisioningFinding } from './provisioning.ts';
 
 /** Up to this many are read one by one, which costs less than a list of the subscription. */
 const FEW = 5;
@@ -21,22 +21,22 @@ const HALTED = new Set(['Stopping', 'Stopped', 'Deallocating', 'Deallocated', 'H
 
 export const virtualMachines: AzureProbe<'virtualMachines'> = {
   subject: ({ names }) => `virtual machines ${listSome(names)}`,
-  async run(section, look) {
+  async run(section, context) {
     const names = [...new Map(section.names.map((name) => [name.toLowerCase(), name])).values()];
-    const found = await findMachines(look, names);
-    const verdicts = names.map((name) => [name, machineVerdict(found.get(name), look)] as const);
-    return summarizeFindings('virtual machines', new Map(verdicts));
+    const found = await findMachines(context, names);
+    const findings = names.map((name) => [name, machineFinding(found.get(name), context)] as const);
+    return summarizeFindings('virtual machines', new Map(findings));
   },
 };
 
-async function findMachines(look: AzureProbeContext, names: string[]) {
-  const listed = names.length > FEW ? await findInList(look, names) : undefined;
+async function findMachines(context: AzureProbeContext, names: string[]) {
+  const listed = names.length > FEW ? await findInList(context, names) : undefined;
   const found = new Map(listed);
   // A list lags, and silently leaves out what the caller may not read, so the missing are asked for
   // by name. Once a few have proved absent, the list is believed about the rest.
   let absentees = 0;
   for (const name of names.filter((name) => !found.has(name))) {
-    const machine = await getMachine(look, name);
+    const machine = await getMachine(context, name);
     if (machine) found.set(name, machine);
     else if (listed && ++absentees === FEW) break;
   }
@@ -46,10 +46,10 @@ async function findMachines(look: AzureProbeContext, names: string[]) {
 /** One list of the subscription answers every check that asks at the same time. IDs are in lower case. */
 const machineList: Batch<AzureSpec, Session, Machine> = {
   maxIds: Infinity,
-  async fetch(ids, reach) {
+  async fetch(ids, account) {
     const unseen = new Set(ids);
     const listed = new Map<string, Machine>();
-    for await (const machine of listMachines(reach)) {
+    for await (const machine of listMachines(account)) {
       const id = machine.id.toLowerCase();
       listed.set(id, machine);
       unseen.delete(id);
@@ -59,11 +59,11 @@ const machineList: Batch<AzureSpec, Session, Machine> = {
   },
 };
 
-async function findInList(look: AzureProbeContext, names: string[]) {
-  const { subscriptionId, resourceGroup } = look.spec;
+async function findInList(context: AzureProbeContext, names: string[]) {
+  const { subscriptionId, resourceGroup } = context.spec;
   const prefix = `/subscriptions/${subscriptionId}/resourceGroups/${resourceGroup}/providers/Microsoft.Compute/virtualMachines/`;
   const idOf = (name: string) => (prefix + name).toLowerCase();
-  const listed = await look.together(machineList, names.map(idOf)).catch((error: unknown) => {
+  const listed = await context.together(machineList, names.map(idOf)).catch((error: unknown) => {
     // A role on the resource group alone is enough to ask by name.
     if (error instanceof RefusedError && error.refusal.status === 403) return undefined;
     throw error;
@@ -77,14 +77,14 @@ async function findInList(look: AzureProbeContext, names: string[]) {
   return found;
 }
 
-export function machineVerdict(
+export function machineFinding(
   machine: Omit<Machine, 'id'> | undefined,
-  look: { hasBeenReady: boolean },
+  context: { hasBeenReady: boolean },
 ): Finding {
-  if (!machine) return absent('VirtualMachine', 'not found', look);
+  if (!machine) return absent('VirtualMachine', 'not found', context);
 
   const { provisioningState, powerState } = machine;
-  const provisioning = provisioningVerdict('VirtualMachine', provisioningState, (state) => state);
+  const provisioning = provisioningFinding('VirtualMachine', provisioningState, (state) => state);
   if (provisioning.outcome === 'pending' || provisioning.outcome === 'degraded')
     return provisioning;
 

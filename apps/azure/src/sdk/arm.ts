@@ -72,11 +72,11 @@ export function read<Client, Result>(
 
 /** Undefined if Resource Manager says that there is no such thing. */
 export async function readIfExists<Client, Result>(
-  look: AzureProbeContext,
+  context: AzureProbeContext,
   request: Read<Client, Result>,
 ): Promise<Result | undefined> {
   try {
-    return await read(look, request);
+    return await read(context, request);
   } catch (error) {
     if (isAbsence(error)) return undefined;
     throw error;

@@ -37,23 +37,26 @@ const machine = z
     };
   });
 
-export const getScaleSet = (look: AzureProbeContext, name: string) =>
-  readIfExists(look, {
+export const getScaleSet = (context: AzureProbeContext, name: string) =>
+  readIfExists(context, {
     operation: 'virtualMachineScaleSets.get',
     Client: ComputeManagementClient,
-    send: (client) => client.virtualMachineScaleSets.get(look.spec.resourceGroup, name),
+    send: (client) => client.virtualMachineScaleSets.get(context.spec.resourceGroup, name),
     about: name,
     reply: provisioned,
   });
 
 const oneMachine = machine.refine(({ provisioningState }) => provisioningState !== undefined);
 
-export const getMachine = (look: AzureProbeContext, name: string): Promise<Machine | undefined> =>
-  readIfExists(look, {
+export const getMachine = (
+  context: AzureProbeContext,
+  name: string,
+): Promise<Machine | undefined> =>
+  readIfExists(context, {
     operation: 'virtualMachines.get',
     Client: ComputeManagementClient,
     send: (client) =>
-      client.virtualMachines.get(look.spec.resourceGroup, name, { expand: 'instanceView' }),
+      client.virtualMachines.get(context.spec.resourceGroup, name, { expand: 'instanceView' }),
     about: name,
     reply: oneMachine,
   });
@@ -61,10 +64,10 @@ export const getMachine = (look: AzureProbeContext, name: string): Promise<Machi
 const machinePage = z.object({ machines: z.array(machine), nextLink: z.string().nullish() });
 
 /** Every VM of the subscription that the caller may read: no narrower list has power states. */
-export async function* listMachines(reach: AzureAccount): AsyncGenerator<Machine> {
+export async function* listMachines(account: AzureAccount): AsyncGenerator<Machine> {
   let continuationToken: string | undefined;
   for (let pages = 0; pages < MAX_PAGES; pages++) {
-    const { machines, nextLink } = await read(reach, {
+    const { machines, nextLink } = await read(account, {
       operation: 'virtualMachines.listAll',
       Client: ComputeManagementClient,
       async send(client) {

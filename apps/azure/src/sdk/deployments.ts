@@ -25,13 +25,13 @@ export type ErrorDetail = z.infer<typeof errorDetail>;
 export type Deployment = z.infer<typeof properties>;
 
 export const getDeployment = (
-  look: AzureProbeContext,
+  context: AzureProbeContext,
   name: string,
 ): Promise<Deployment | undefined> =>
-  readIfExists(look, {
+  readIfExists(context, {
     operation: 'deployments.get',
     Client: ResourceManagementClient,
-    send: (client) => client.deployments.get(look.spec.resourceGroup, name),
+    send: (client) => client.deployments.get(context.spec.resourceGroup, name),
     about: name,
     reply: deployment,
   });

@@ -2,20 +2,20 @@
 import { NetworkManagementClient } from '@azure/arm-network';
 import { provisioned, readIfExists, type AzureProbeContext } from './arm.ts';
 
-export const getSubnet = (look: AzureProbeContext, virtualNetwork: string, name: string) =>
-  readIfExists(look, {
+export const getSubnet = (context: AzureProbeContext, virtualNetwork: string, name: string) =>
+  readIfExists(context, {
     operation: 'subnets.get',
     Client: NetworkManagementClient,
-    send: (client) => client.subnets.get(look.spec.resourceGroup, virtualNetwork, name),
+    send: (client) => client.subnets.get(context.spec.resourceGroup, virtualNetwork, name),
     about: name,
     reply: provisioned,
   });
 
-export const getLoadBalancer = (look: AzureProbeContext, name: string) =>
-  readIfExists(look, {
+export const getLoadBalancer = (context: AzureProbeContext, name: string) =>
+  readIfExists(context, {
     operation: 'loadBalancers.get',
     Client: NetworkManagementClient,
-    send: (client) => client.loadBalancers.get(look.spec.resourceGroup, name),
+    send: (client) => client.loadBalancers.get(context.spec.resourceGroup, name),
     about: name,
     reply: provisioned,
   });

@@ -8,7 +8,7 @@ import {
   type YamlDocument,
 } from '@bellwether/core/provider';
 import * as z from 'zod';
-import { authKeys, cloudKeys, complaintAbout } from './keys.ts';
+import { authKeys, cloudKeys, problemWith } from './keys.ts';
 
 export interface Choice {
   cloud: string;
@@ -115,8 +115,8 @@ function collect(settings: Settings, { document, path }: Place, from: unknown, i
   for (const [written, value] of Object.entries(document.parse(mapping, from, path))) {
     const key = written.replaceAll('-', '_');
     const place = { document, path: [...path, written] };
-    const complaint = complaintAbout(key, { inAuth });
-    if (complaint) throw document.errorAt(place.path, complaint);
+    const problem = problemWith(key, { inAuth });
+    if (problem) throw document.errorAt(place.path, problem);
 
     if (key === 'auth') collect(settings, place, value, true);
     else if (value !== '' && value !== null) {

@@ -33,7 +33,7 @@ const lookAlikes = words('cert ca_cert cacertfile');
  * What is wrong with a key, if anything. Beside "auth" there is no end to the keys that other
  * programs read, so only a near miss of one of ours is refused.
  */
-export function complaintAbout(key: string, { inAuth }: { inAuth: boolean }): string | undefined {
+export function problemWith(key: string, { inAuth }: { inAuth: boolean }): string | undefined {
   const ours = inAuth ? authKeys : [...cloudKeys, ...authKeys];
   if ([...ours, ...(inAuth ? otherAuthKeys : lookAlikes)].includes(key)) return undefined;
   const start = key.slice(0, 64).toLowerCase();

@@ -25,7 +25,7 @@ function problemWithFile(error: unknown): string {
 /** The agent's way to Nova, with the credentials that are on disk now. */
 export class NovaAccess {
   readonly #access: CloudAccess<Cloud, Session>;
-  #complaint: string | undefined;
+  #problem: string | undefined;
 
   private constructor(
     public cloud: Cloud,
@@ -47,11 +47,11 @@ export class NovaAccess {
   async reload(): Promise<Cloud> {
     try {
       this.cloud = await loadCloud(this.flags);
-      this.#complaint = undefined;
+      this.#problem = undefined;
     } catch (error) {
-      const complaint = `${problemWithFile(error)} Going on with the credentials read before.`;
-      if (complaint !== this.#complaint) this.context.log.warn(complaint);
-      this.#complaint = complaint;
+      const problem = `${problemWithFile(error)} Going on with the credentials read before.`;
+      if (problem !== this.#problem) this.context.log.warn(problem);
+      this.#problem = problem;
     }
     return this.cloud;
   }

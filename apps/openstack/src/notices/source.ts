@@ -29,7 +29,7 @@ export async function novaSource(flags: NovaFlags, context: FleetContext): Promi
   });
   let view = afresh();
   let inquiry: Promise<void> | undefined;
-  let complaint: string | undefined;
+  let problem: string | undefined;
 
   /** It may outlast its poll, and never rejects. */
   async function inquire({ cloud, absences }: typeof view): Promise<void> {
@@ -41,11 +41,11 @@ export async function novaSource(flags: NovaFlags, context: FleetContext): Promi
           ),
         get: (id) => nova.read(cloud, shutdown, (at) => servers.get(at, id)),
       });
-      complaint = undefined;
+      problem = undefined;
     } catch (error) {
-      const news = `Cannot tell whether the servers that Nova does not list are deleted. ${messageOf(error)}`;
-      if (news !== complaint && !shutdown.aborted) log.warn(news);
-      complaint = news;
+      const message = `Cannot tell whether the servers that Nova does not list are deleted. ${messageOf(error)}`;
+      if (message !== problem && !shutdown.aborted) log.warn(message);
+      problem = message;
     }
   }
 

@@ -55,11 +55,11 @@ function probeOf(kind: Kind): Probe<IdOrName, OpenStackSpec, Session> {
   const subjectOf = ({ id, name = '' }: IdOrName) => `${kind.noun} ${id ?? name}`;
   return {
     subject: subjectOf,
-    async run(section, look) {
+    async run(section, context) {
       const subject = subjectOf(section);
-      const matches = (await find(look, kind, section)).filter((m) => m.status !== 'DELETED');
+      const matches = (await find(context, kind, section)).filter((m) => m.status !== 'DELETED');
       const [found] = matches;
-      if (!found) return absent(camelCase(kind.noun), `${subject} was not found`, look);
+      if (!found) return absent(camelCase(kind.noun), `${subject} was not found`, context);
       if (matches.length === 1) return verdictOn(found, subject, kind);
       const ids = listSome(matches.map(({ id }) => id));
       return misconfigured('AmbiguousName', `${subject} names ${matches.length} of them (${ids})`, {

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { verdictOn } from './server-verdict.ts';
+import { verdictOn } from './server-finding.ts';
 import { servers } from './servers.ts';
 
 it.each([
@@ -16,7 +16,7 @@ it.each([
 });
 
 it("keeps one server's error from the checks that share the call", async () => {
-  const reach = {
+  const account = {
     call: (_, request) => request(),
     session: {
       rootOf: () => 'https://nova.test',
@@ -26,15 +26,15 @@ it("keeps one server's error from the checks that share the call", async () => {
       },
     },
   };
-  const look = { ...reach, together: (batch) => batch.fetch(['good', 'bad'], reach) };
-  expect(await servers.run({ ids: ['good'] }, look)).toMatchObject({ outcome: 'ready' });
-  await expect(servers.run({ ids: ['bad'] }, look)).rejects.toThrow('its cell is down');
+  const context = { ...account, together: (batch) => batch.fetch(['good', 'bad'], account) };
+  expect(await servers.run({ ids: ['good'] }, context)).toMatchObject({ outcome: 'ready' });
+  await expect(servers.run({ ids: ['bad'] }, context)).rejects.toThrow('its cell is down');
 });
 
 it('joins a list that is under way, and keeps none that is done', async () => {
   const ids = [...'abcdefghi'];
   const calls = [];
-  const reach = {
+  const account = {
     call(operation, request) {
       calls.push(operation);
       return request();
@@ -44,9 +44,9 @@ it('joins a list that is under way, and keeps none that is done', async () => {
       get: async () => ({ items: ids.map((id) => ({ id, status: 'ACTIVE' })) }),
     },
   };
-  const look = { ...reach, together: (batch, some) => batch.fetch(some, reach) };
-  await Promise.all([servers.run({ ids }, look), servers.run({ ids: ['a'] }, look)]);
+  const context = { ...account, together: (batch, some) => batch.fetch(some, account) };
+  await Promise.all([servers.run({ ids }, context), servers.run({ ids: ['a'] }, context)]);
   expect(calls).toEqual(['servers.list']);
-  await servers.run({ ids }, look);
+  await servers.run({ ids }, context);
   expect(calls).toEqual(['servers.list', 'servers.list']);
 });

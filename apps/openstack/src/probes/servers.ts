@@ -9,7 +9,7 @@ import { servers as nova, type Server } from '../sdk/nova.ts';
 import type { Reader, Session } from '../sdk/session.ts';
 import type { OpenStackSpec } from '../kind.ts';
 import { distinctIds } from './ids.ts';
-import { verdictOn } from './server-verdict.ts';
+import { verdictOn } from './server-finding.ts';
 
 /** Nova can't filter by several IDs, and a list of a large project is dearer than a few GETs. */
 const maxGets = 8;
@@ -36,12 +36,12 @@ async function listAll(reader: Reader): Promise<Map<string, Answer>> {
 
 const batch: Batch<OpenStackSpec, Session, Answer> = {
   maxIds: Infinity,
-  fetch(ids, reach) {
-    const underWay = listsUnderWay.get(reach.session);
+  fetch(ids, account) {
+    const underWay = listsUnderWay.get(account.session);
     if (underWay) return underWay;
-    if (ids.length <= maxGets) return getEach(reach, ids);
-    const list = listAll(reach).finally(() => listsUnderWay.delete(reach.session));
-    listsUnderWay.set(reach.session, list);
+    if (ids.length <= maxGets) return getEach(account, ids);
+    const list = listAll(account).finally(() => listsUnderWay.delete(account.session));
+    listsUnderWay.set(account.session, list);
     return list;
   },
 };
@@ -58,23 +58,23 @@ const unconfirmed: Finding = {
 
 export const servers: Probe<{ ids: string[] }, OpenStackSpec, Session> = {
   subject: () => 'the servers',
-  async run(section, look) {
+  async run(section, context) {
     const ids = distinctIds(section.ids);
-    const shared = await look.together(batch, ids);
+    const shared = await context.together(batch, ids);
 
     // A list leaves out the servers of other projects, and those of a cell that is down.
     const unlisted = ids.filter((id) => !shared.has(id));
-    const confirmed = await getEach(look, unlisted.slice(0, maxConfirmations));
+    const confirmed = await getEach(context, unlisted.slice(0, maxConfirmations));
     const isListComplete = [...confirmed.values()].every((answer) => {
       const server = serverIn(answer);
       return !server || server.status.endsWith('DELETED');
     });
 
-    const verdicts = ids.map((id) => {
+    const findings = ids.map((id) => {
       const answer = shared.get(id) ?? confirmed.get(id);
       const isKnown = answer !== undefined || isListComplete;
-      return [id, isKnown ? verdictOn(serverIn(answer), look) : unconfirmed] as const;
+      return [id, isKnown ? verdictOn(serverIn(answer), context) : unconfirmed] as const;
     });
-    return summarizeFindings('servers', new Map(verdicts));
+    return summarizeFindings('servers', new Map(findings));
   },
 };

@@ -13,9 +13,9 @@ import { distinctIds } from './ids.ts';
 const existing: Batch<OpenStackSpec, Session, true> = {
   // They go in the URL, and 8 KiB is a common limit.
   maxIds: 100,
-  async fetch(ids, reach) {
+  async fetch(ids, account) {
     const filters = ids.map((id): [string, string] => ['id', id]);
-    const found = await neutronSubnets.list(reach, [...filters, ['fields', 'id']]);
+    const found = await neutronSubnets.list(account, [...filters, ['fields', 'id']]);
     return new Map(found.map(({ id }) => [id, true]));
   },
 };
@@ -23,11 +23,11 @@ const existing: Batch<OpenStackSpec, Session, true> = {
 /** A subnet has no status: it is ready if it exists. */
 export const subnets: Probe<{ ids: string[] }, OpenStackSpec, Session> = {
   subject: () => 'the subnets',
-  async run(section, look) {
+  async run(section, context) {
     const ids = distinctIds(section.ids);
-    const found = await look.together(existing, ids);
+    const found = await context.together(existing, ids);
     const verdictOn = (id: string) =>
-      found.has(id) ? ready('ready') : absent('Subnet', 'not found', look);
+      found.has(id) ? ready('ready') : absent('Subnet', 'not found', context);
     return summarizeFindings('subnets', new Map(ids.map((id) => [id, verdictOn(id)])));
   },
 };

@@ -38,7 +38,7 @@ export function registerCheckMetrics(
   );
   metrics.sampled(
     'shortest_interval_seconds',
-    'The shortest interval of any check: a controller should look at least this often.',
+    'The shortest interval of any check: a controller should probe at least this often.',
     ['kind'],
     () => {
       const intervals = new Set(active().flatMap(({ spec }) => spec?.interval ?? []));
@@ -46,8 +46,8 @@ export function registerCheckMetrics(
       return [[{ kind }, Math.min(...[...intervals].map(durationMs)) / 1000]];
     },
   );
-  const looks = metrics.counter('looks_total', 'Looks at the cloud.', ['kind', 'result']);
-  const lastLook = metrics.gauge(
+  const probes = metrics.counter('looks_total', 'Probes of the cloud.', ['kind', 'result']);
+  const lastProbe = metrics.gauge(
     'last_successful_look_timestamp_seconds',
     'When the cloud last answered for every section of a check.',
     ['kind'],
@@ -55,8 +55,8 @@ export function registerCheckMetrics(
   return {
     onProbe(findings) {
       const answered = [...findings.values()].every(({ outcome }) => outcome !== 'unreachable');
-      looks.inc({ kind, result: answered ? 'answered' : 'unreachable' });
-      if (answered) lastLook.set({ kind }, source.clock.now() / 1000);
+      probes.inc({ kind, result: answered ? 'answered' : 'unreachable' });
+      if (answered) lastProbe.set({ kind }, source.clock.now() / 1000);
     },
   };
 }

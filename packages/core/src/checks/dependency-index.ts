@@ -1,4 +1,4 @@
-/** Which checks have read which objects, so that a change to one is answered by a look at once. */
+/** Which checks have read which objects, so that a change to one is answered by a probe at once. */
 export class DependencyIndex {
   readonly #byObject = new Map<string, Set<string>>();
   readonly #byCheck = new Map<string, string[]>();

@@ -11,7 +11,7 @@ export function isSettled(status: CheckStatus | undefined): boolean {
   return status?.lastOperation?.state === 'Succeeded' && !isHeld;
 }
 
-/** When to look again at a check that is not settled, after `repeats` looks that showed nothing new. */
+/** When to probe an unsettled check again, after `repeats` probes that showed nothing new. */
 export function retryDelayMs(
   { status, findings }: { status: CheckStatus; findings: Findings },
   timing: { repeats: number; intervalMs: number; graceMs: number; now: number },
@@ -24,6 +24,6 @@ export function retryDelayMs(
     finding.outcome === 'unreachable' ? (finding.retryAfterMs ?? 0) : 0,
   );
   const waitMs = Math.max(backoffMs, Math.min(intervalMs, Math.max(...pausesMs)));
-  // Grace must end on time even in a pause; the limiter keeps that look from the cloud.
+  // Grace must end on time even in a pause; the limiter keeps that probe from the cloud.
   return Math.max(0, Math.min(waitMs, (graceEndsAt(status, graceMs) ?? Infinity) - now));
 }

@@ -12,7 +12,7 @@ import type { Clock } from '../util/clock.ts';
 import { durationMs } from '../util/duration.ts';
 import { TimeoutError } from '../util/timeout.ts';
 
-/** A failed check's token is newer than its last look, and never older than this. */
+/** A failed check's token is newer than its last probe, and never older than this. */
 const freshTokenMs = 30_000;
 
 export interface Subject<Spec, Credentials> {
@@ -21,7 +21,7 @@ export interface Subject<Spec, Credentials> {
   account: string;
   status: CheckStatus | undefined;
   ageMs: number;
-  /** On the clock's `elapsed`. Before its first look, when the check or its edit was seen. */
+  /** On the clock's `elapsed`. Before its first probe, when the check or its edit was seen. */
   lastProbeAt?: number | undefined;
   secretTouchedAt?: number | undefined;
 }
@@ -36,7 +36,7 @@ function mayBeStale(
   return reason === 'Unauthenticated' || reason === 'Unauthorized';
 }
 
-/** Takes one look at a check: runs the probes of its sections, side by side. */
+/** Probes the sections of a check, side by side. */
 export class Prober<Spec extends CheckSpec, Credentials, Session> {
   constructor(
     private readonly kind: CheckKind<Spec>,
@@ -45,8 +45,8 @@ export class Prober<Spec extends CheckSpec, Credentials, Session> {
     private readonly clock: Clock,
   ) {}
 
-  /** Rejects only if the pass is called off. */
-  async look(subject: Subject<Spec, Credentials>, pass: ReconcileContext): Promise<Findings> {
+  /** Rejects only if the reconcile is called off. */
+  async probe(subject: Subject<Spec, Credentials>, context: ReconcileContext): Promise<Findings> {
     const { status, lastProbeAt } = subject;
     const now = this.clock.elapsed();
     const since = Math.max(lastProbeAt ?? -Infinity, now - freshTokenMs);
@@ -56,14 +56,14 @@ export class Prober<Spec extends CheckSpec, Credentials, Session> {
     };
     const findings = await Promise.all(
       sectionsIn(this.kind, subject.spec).map(async ([section, type]) => {
-        const first = await this.#probe(section, subject, needs, pass);
+        const first = await this.#probeSection(section, subject, needs, context);
         const isKnown =
           findCondition(status?.findings, type)?.verdict === 'terminal' &&
           findCondition(status?.conditions, type)?.reason === first.finding.reason;
         const needsConfirming =
           first.opened && mayBeStale(first.finding, first.opened, now) && !isKnown;
         const last = needsConfirming
-          ? await this.#probe(section, subject, { ...needs, refused: first.opened }, pass)
+          ? await this.#probeSection(section, subject, { ...needs, refused: first.opened }, context)
           : first;
         return [type, last.finding] as const;
       }),
@@ -71,11 +71,11 @@ export class Prober<Spec extends CheckSpec, Credentials, Session> {
     return new Map(findings);
   }
 
-  async #probe(
+  async #probeSection(
     section: string,
     subject: Subject<Spec, Credentials>,
     needs: Freshness<Session>,
-    pass: ReconcileContext,
+    context: ReconcileContext,
   ): Promise<{ finding: Finding; opened: OpenSession<Session> | undefined }> {
     const { spec, credentials, account, status, ageMs } = subject;
     const freshSince = oldestUsableAnswer(subject, this.clock.elapsed());
@@ -85,21 +85,21 @@ export class Prober<Spec extends CheckSpec, Credentials, Session> {
     let opened: OpenSession<Session> | undefined;
     let finding: Finding;
     try {
-      opened = await this.access.open(credentials, needs, pass.signal);
+      opened = await this.access.open(credentials, needs, context.signal);
       finding = await probe.run(named, {
         spec,
         session: opened.session,
-        call: this.access.callsTo(account, pass),
-        together: this.access.togetherIn({ opened, account, spec }, { ...pass, freshSince }),
+        call: this.access.callsTo(account, context),
+        together: this.access.togetherIn({ opened, account, spec }, { ...context, freshSince }),
         hasBeenReady: hasBeenReady(status),
         ageMs,
       });
     } catch (error) {
-      if (!(pass.signal.reason instanceof TimeoutError)) pass.signal.throwIfAborted();
+      if (!(context.signal.reason instanceof TimeoutError)) context.signal.throwIfAborted();
       const cause = this.access.explain(
         error,
         this.access.secretsOf(credentials, opened),
-        pass.log,
+        context.log,
       );
       finding = { ...cause, message: `Could not read ${probe.subject(named)}: ${cause.message}` };
     }
@@ -107,7 +107,7 @@ export class Prober<Spec extends CheckSpec, Credentials, Session> {
   }
 }
 
-/** Another check's list will do if it is recent, and newer than this one's last look or edit. */
+/** Another check's list will do if it is recent, and newer than this one's last probe or edit. */
 function oldestUsableAnswer(
   { spec, lastProbeAt = Infinity }: Subject<CheckSpec, unknown>,
   now: number,

@@ -30,8 +30,8 @@ export interface ReconcilerParts<Spec extends CheckSpec, Credentials, Session>
   onProbe(findings: Findings): void;
 }
 
-/** What is kept of a check between looks. Losing it costs a little time, and never a verdict. */
-interface Memory {
+/** What is kept of a check between probes. Losing it costs a little time, and never a verdict. */
+interface CheckState {
   account: string;
   /** The status that we last wrote or agreed with, to tell our own write from another's. */
   status?: CheckStatus;
@@ -40,13 +40,13 @@ interface Memory {
   /** Its credentials have been looked up since its spec last changed. */
   hasSources?: boolean;
   repeats: number;
-  /** Found settled on taking office, so it waits for its turn rather than being looked at now. */
+  /** Found settled on becoming the leader, so it waits for its resync rather than being probed now. */
   awaitsResync?: boolean;
 }
 
-/** The one check reconciler, for one leader of leadership. */
+/** The one check reconciler, while this process leads. */
 export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
-  readonly #memory = new Map<string, Memory>();
+  readonly #states = new Map<string, CheckState>();
   readonly #sources: CredentialSources<Spec, Credentials>;
   readonly #schedule: ResyncSchedule;
   readonly #controller: Controller;
@@ -59,13 +59,13 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
     this.#sources = new CredentialSources(parts, leader, (keys) => {
       for (const key of keys) this.#restart(key).secretTouchedAt = leader.clock.elapsed();
     });
-    // The first turn comes just after the checks have been sorted into accounts.
+    // The first resync comes just after the checks have been sorted into accounts.
     this.#schedule = new ResyncSchedule(leader.clock.elapsed() + 500);
     this.#controller = new Controller(
       {
         name: 'checks',
-        reconcile: (key, pass) => this.#reconcile(key, pass),
-        laneOf: (key) => this.#memory.get(key)?.account ?? unsorted,
+        reconcile: (key, context) => this.#reconcile(key, context),
+        laneOf: (key) => this.#states.get(key)?.account ?? unsorted,
         // More would only wait in the limiter, with their timeout running.
         workersPerLane: Math.min(40, Math.ceil(flags.cloudQps * 4)),
         timeoutMs: Math.max(300_000, 4 * flags.cloudTimeout),
@@ -81,13 +81,13 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
     const { signal } = this.leader;
     for (const [key, check] of checks.entries()) {
       const isCurrent = check.status?.observedGeneration === check.metadata.generation;
-      this.#startAfresh(key, check).awaitsResync = isCurrent && isSettled(check.status);
+      this.#resetState(key, check).awaitsResync = isCurrent && isSettled(check.status);
       this.#controller.enqueue(key);
     }
     checks.onChange(signal, (key, { before, after }) => {
       const isEdit = after?.metadata.generation !== before?.metadata.generation;
       if (isEdit || after?.metadata.uid !== before?.metadata.uid) this.#restart(key);
-      else if (!isDeepStrictEqual(after?.status, this.#memory.get(key)?.status)) {
+      else if (!isDeepStrictEqual(after?.status, this.#states.get(key)?.status)) {
         this.#controller.enqueue(key);
       }
     });
@@ -95,53 +95,53 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
     await this.#sources.stopped();
   }
 
-  #restart(key: string): Memory {
-    const memory = this.#startAfresh(key, this.parts.checks.get(key));
+  #restart(key: string): CheckState {
+    const state = this.#resetState(key, this.parts.checks.get(key));
     this.#controller.interrupt(key);
-    return memory;
+    return state;
   }
 
-  #startAfresh(key: string, check: StoredCheck<Spec> | undefined): Memory {
-    const memory = {
+  #resetState(key: string, check: StoredCheck<Spec> | undefined): CheckState {
+    const state = {
       account: unsorted,
       status: check?.status,
       lastProbeAt: this.leader.clock.elapsed(),
-      secretTouchedAt: this.#memory.get(key)?.secretTouchedAt,
+      secretTouchedAt: this.#states.get(key)?.secretTouchedAt,
       repeats: 0,
     };
-    if (check) this.#memory.set(key, memory);
+    if (check) this.#states.set(key, state);
     else {
-      this.#memory.delete(key);
+      this.#states.delete(key);
       this.#schedule.leave(key);
     }
-    return memory;
+    return state;
   }
 
-  async #reconcile(key: string, pass: ReconcileContext): Promise<Result> {
+  async #reconcile(key: string, context: ReconcileContext): Promise<Result> {
     const { kind, provider, prober, checks } = this.parts;
     const check = checks.get(key);
-    const memory = this.#memory.get(key);
-    if (!memory?.hasSources) this.#sources.forget(key);
-    if (!check || !memory || check.metadata.deletionTimestamp || check.spec?.suspend) {
+    const state = this.#states.get(key);
+    if (!state?.hasSources) this.#sources.forget(key);
+    if (!check || !state || check.metadata.deletionTimestamp || check.spec?.suspend) {
       return { next: 'done' };
     }
     if ('refused' in check) {
       const advice = 'Correct it, and install the CRD of this version.';
       const finding = misconfigured('InvalidSpec', check.refused.problem, { advice });
-      return this.#record(check, forAllSections(kind, check.refused.spec, finding), memory, pass);
+      return this.#record(check, forAllSections(kind, check.refused.spec, finding), state, context);
     }
 
     const { spec, status, metadata } = check;
-    memory.hasSources = true;
-    const source = this.#sources.for(metadata, spec, pass.signal);
+    state.hasSources = true;
+    const source = this.#sources.for(metadata, spec, context.signal);
     const resolved = await resolveCredentials(provider, spec, source);
     if (resolved.finding) {
-      return this.#record(check, forAllSections(kind, spec, resolved.finding), memory, pass);
+      return this.#record(check, forAllSections(kind, spec, resolved.finding), state, context);
     }
-    if (resolved.account !== memory.account) {
-      // A look runs in its account's lane, so that a slow account holds up no other.
-      memory.account = resolved.account;
-      return memory.awaitsResync ? this.#atNextResync(key, spec, memory) : { next: 'again' };
+    if (resolved.account !== state.account) {
+      // A probe runs in its account's lane, so that a slow account holds up no other.
+      state.account = resolved.account;
+      return state.awaitsResync ? this.#atNextResync(key, spec, state) : { next: 'again' };
     }
 
     const subject = {
@@ -149,46 +149,46 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
       spec,
       status,
       ageMs: this.leader.clock.now() - Date.parse(metadata.creationTimestamp ?? ''),
-      lastProbeAt: memory.lastProbeAt,
-      secretTouchedAt: memory.secretTouchedAt,
+      lastProbeAt: state.lastProbeAt,
+      secretTouchedAt: state.secretTouchedAt,
     };
-    const findings = await prober.look(subject, pass);
+    const findings = await prober.probe(subject, context);
     this.parts.onProbe(findings);
-    return this.#record(check, findings, memory, pass);
+    return this.#record(check, findings, state, context);
   }
 
   async #record(
     check: StoredCheck<Spec>,
     findings: Findings,
-    memory: Memory,
+    state: CheckState,
     { log }: ReconcileContext,
   ): Promise<Result> {
     const { clock } = this.leader;
     const key = keyOf(check.metadata);
-    // The spec or the Secret changed during the look, and another is on its way.
-    if (this.#memory.get(key) !== memory) return { next: 'done' };
+    // The spec or the Secret changed during the probe, and another is on its way.
+    if (this.#states.get(key) !== state) return { next: 'done' };
 
     const graceMs = this.parts.flags.grace;
     const moment = { generation: check.metadata.generation, now: clock.now(), graceMs };
     const status = nextStatus(check.status, findings, moment);
     const hasChanged = !isDeepStrictEqual(status, check.status);
-    const isNews = !isDeepStrictEqual(status.conditions, check.status?.conditions);
-    memory.repeats = isNews || isSettled(check.status) ? 0 : memory.repeats + 1;
-    Object.assign(memory, { status, lastProbeAt: clock.elapsed(), awaitsResync: false });
+    const conditionsChanged = !isDeepStrictEqual(status.conditions, check.status?.conditions);
+    state.repeats = conditionsChanged || isSettled(check.status) ? 0 : state.repeats + 1;
+    Object.assign(state, { status, lastProbeAt: clock.elapsed(), awaitsResync: false });
 
     if (hasChanged) {
       const guard = { log, mayWrite: () => this.leader.mayWrite() };
-      const outcome = await writeCheckStatus(this.parts, { looked: check, status }, guard);
+      const outcome = await writeCheckStatus(this.parts, { probed: check, status }, guard);
       if (outcome !== 'written') return { next: outcome === 'gone' ? 'done' : 'again' };
     }
-    if (!check.spec || this.#memory.get(key) !== memory) return { next: 'done' };
-    if (isSettled(status)) return this.#atNextResync(key, check.spec, memory);
+    if (!check.spec || this.#states.get(key) !== state) return { next: 'done' };
+    if (isSettled(status)) return this.#atNextResync(key, check.spec, state);
     const intervalMs = durationMs(check.spec.interval);
-    const timing = { repeats: memory.repeats, intervalMs, graceMs, now: clock.now() };
+    const timing = { repeats: state.repeats, intervalMs, graceMs, now: clock.now() };
     return { next: 'after', delayMs: retryDelayMs({ status, findings }, timing) };
   }
 
-  #atNextResync(key: string, { interval }: Spec, { account }: Memory): Result {
+  #atNextResync(key: string, { interval }: Spec, { account }: CheckState): Result {
     const now = this.leader.clock.elapsed();
     return {
       next: 'after',

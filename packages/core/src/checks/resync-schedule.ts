@@ -1,18 +1,18 @@
-/** Checks of one account that are looked at together can share calls. */
-const cohortSize = 20;
+/** Checks of one account that are probed together can share calls. */
+const groupSize = 20;
 
 /**
- * Spreads routine looks over the interval. Each check joins a cohort of its account's checks, and
- * each cohort has a phase: the share of the interval after which its turn comes.
+ * Spreads routine probes over the interval. Each check joins a group of its account's checks, and
+ * each group has a phase: the share of the interval after which its resync comes.
  */
 export class ResyncSchedule {
-  readonly #cohortOf = new Map<string, Cohort>();
-  readonly #withRoom = new Map<string, Cohort>();
-  #cohortsMade = 0;
+  readonly #groupOf = new Map<string, ResyncGroup>();
+  readonly #withRoom = new Map<string, ResyncGroup>();
+  #groupsMade = 0;
 
   constructor(private readonly startedAt: number) {}
 
-  /** The time from `now` to the check's next turn: above zero, and at most one interval. */
+  /** The time from `now` to the check's next resync: above zero, and at most one interval. */
   delayMs(key: string, account: string, intervalMs: number, now: number): number {
     const { phase } = this.#join(key, `${intervalMs} ${account}`);
     const sinceTurn = (now - this.startedAt - phase * intervalMs) % intervalMs;
@@ -20,33 +20,33 @@ export class ResyncSchedule {
   }
 
   leave(key: string): void {
-    const cohort = this.#cohortOf.get(key);
-    if (!cohort) return;
-    this.#cohortOf.delete(key);
-    cohort.size--;
-    if (cohort.size > 0) this.#withRoom.set(cohort.group, cohort);
-    else if (this.#withRoom.get(cohort.group) === cohort) this.#withRoom.delete(cohort.group);
+    const group = this.#groupOf.get(key);
+    if (!group) return;
+    this.#groupOf.delete(key);
+    group.size--;
+    if (group.size > 0) this.#withRoom.set(group.scope, group);
+    else if (this.#withRoom.get(group.scope) === group) this.#withRoom.delete(group.scope);
   }
 
-  #join(key: string, group: string): Cohort {
-    const current = this.#cohortOf.get(key);
-    if (current?.group === group) return current;
+  #join(key: string, scope: string): ResyncGroup {
+    const current = this.#groupOf.get(key);
+    if (current?.scope === scope) return current;
     this.leave(key);
     // Steps of the golden ratio lie evenly on a circle, however many are taken.
-    const cohort = this.#withRoom.get(group) ?? {
-      group,
+    const group = this.#withRoom.get(scope) ?? {
+      scope,
       size: 0,
-      phase: (this.#cohortsMade++ * 0.618_033_988_75) % 1,
+      phase: (this.#groupsMade++ * 0.618_033_988_75) % 1,
     };
-    if (++cohort.size < cohortSize) this.#withRoom.set(group, cohort);
-    else this.#withRoom.delete(group);
-    this.#cohortOf.set(key, cohort);
-    return cohort;
+    if (++group.size < groupSize) this.#withRoom.set(scope, group);
+    else this.#withRoom.delete(scope);
+    this.#groupOf.set(key, group);
+    return group;
   }
 }
 
-interface Cohort {
-  group: string;
+interface ResyncGroup {
+  scope: string;
   phase: number;
   size: number;
 }

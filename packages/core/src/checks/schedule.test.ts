@@ -5,7 +5,7 @@ import { ResyncSchedule } from './resync-schedule.ts';
 
 const intervalMs = 300_000;
 
-it('spreads a fleet over the interval, in cohorts of one account', () => {
+it('spreads a fleet over the interval, in groups of one account', () => {
   const schedule = new ResyncSchedule(0);
   const delays = Array.from({ length: 1000 }, (_, n) =>
     schedule.delayMs(`c${n}`, 'a', intervalMs, 1),
@@ -17,7 +17,7 @@ it('spreads a fleet over the interval, in cohorts of one account', () => {
   }
 });
 
-it("keeps a check's turn, however late its last look ended", () => {
+it("keeps a check's turn, however late its last probe ended", () => {
   const schedule = new ResyncSchedule(0);
   const turns = [10, 5000, 301_000].map((now) => now + schedule.delayMs('c', 'a', intervalMs, now));
   expect(turns).toEqual([300_000, 300_000, 600_000]);

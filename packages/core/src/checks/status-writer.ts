@@ -24,33 +24,33 @@ export interface CheckStore<Spec extends CheckSpec> {
 }
 
 /**
- * Writes the status that a look at `looked` gave. A label that changed meanwhile is no obstacle.
- * Another spec, another writer's status or a check made anew is: then the look is `outdated`.
+ * Writes the status that probing `probed` gave. A label that changed meanwhile is no obstacle.
+ * Another spec, another writer's status or a check made anew is: then the probe is `outdated`.
  */
 export async function writeCheckStatus<Spec extends CheckSpec>(
   { kind, schema, client, checks, events }: CheckStore<Spec>,
-  { looked, status }: { looked: StoredCheck<Spec>; status: CheckStatus },
+  { probed, status }: { probed: StoredCheck<Spec>; status: CheckStatus },
   { log, mayWrite }: { log: Logger; mayWrite: () => boolean },
 ): Promise<'written' | 'outdated' | 'gone'> {
-  const { namespace, name, uid, generation } = looked.metadata;
+  const { namespace, name, uid, generation } = probed.metadata;
   for (let attempt = 1; ; attempt++) {
-    const latest = checks.get(keyOf(looked.metadata));
+    const latest = checks.get(keyOf(probed.metadata));
     if (!latest) return 'gone';
     const isSame = latest.metadata.uid === uid && latest.metadata.generation === generation;
-    if (!isSame || !isDeepStrictEqual(latest.status, looked.status)) return 'outdated';
+    if (!isSame || !isDeepStrictEqual(latest.status, probed.status)) return 'outdated';
     if (!mayWrite()) throw new Error('the Lease has run out');
     try {
       checks.refresh(schema.parse(await writeStatus(client, kind.resource, latest, status)));
       break;
     } catch (error) {
       if (!hasStatus(error, 404, 409) || attempt === maxAttempts) throw error;
-      const reply = await client.getIfPresent(pathOf(kind.resource, looked.metadata));
+      const reply = await client.getIfPresent(pathOf(kind.resource, probed.metadata));
       if (reply === undefined) return 'gone';
       checks.refresh(schema.parse(reply));
     }
   }
 
-  const event = readyEvent(looked.status, status);
+  const event = readyEvent(probed.status, status);
   const apiVersion = apiVersionOf(kind.resource);
   if (event) events.record({ apiVersion, kind: kind.name, namespace, name, uid }, event);
   const ready = status.conditions?.[0];

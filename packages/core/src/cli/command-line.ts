@@ -78,16 +78,18 @@ function shutdownSignal(): AbortSignal {
 }
 
 function report({ name }: Program, error: unknown): number {
-  const complain = (text: string) => process.stderr.write(`${name}: ${oneLine(text)}\n`);
+  const printError = (text: string) => process.stderr.write(`${name}: ${oneLine(text)}\n`);
   if (error instanceof UsageError) {
-    complain(error.message);
+    printError(error.message);
     return 2;
   }
   if (!(error instanceof CommanderError)) throw error;
   if (error.exitCode === 0) return 0;
   // With no command at all, the help has been printed already.
   if (error.code !== 'commander.help') {
-    complain(`${error.message.replace(/^error: /, '').replace(/\.$/, '')}. See "${name} --help".`);
+    printError(
+      `${error.message.replace(/^error: /, '').replace(/\.$/, '')}. See "${name} --help".`,
+    );
   }
   return 2;
 }

@@ -15,7 +15,7 @@ export interface Branch extends Row {
   children: readonly Row[];
 }
 
-const looks = {
+const symbols = {
   good: { sign: '✔', color: 'green' },
   waiting: { sign: '●', color: 'yellow' },
   bad: { sign: '✘', color: 'red' },
@@ -73,7 +73,7 @@ export function drawTree(branches: readonly Branch[], { color, columns = 0 }: Tr
 
   return table
     .map(({ row, stem, under, texts, lengths }) => {
-      const { sign, color: hue } = looks[row.tone];
+      const { sign, color: hue } = symbols[row.tone];
       const cells = texts.map((text, column) => {
         const padding = ' '.repeat((widths[column] ?? 0) - (lengths[column] ?? 0));
         const formats = [stem ? 'reset' : 'bold', hue] as const;

@@ -1,9 +1,9 @@
 import type { Clock } from '../util/clock.ts';
 
-/** Long enough for the looks of one cohort, which start together, to meet. */
+/** Long enough for the probes of one group, which start together, to meet. */
 const gatherMs = 20;
 /** A round gathers on while the one before it is out, so that a backlog makes batches larger. */
-const patienceMs = 400;
+const maxWaitMs = 400;
 
 export type Answers<Value> = ReadonlyMap<string, Value>;
 
@@ -25,7 +25,7 @@ interface Round<Value> {
 export class Batcher<Value> {
   #gathering: Round<Value> | undefined;
   #latest: Promise<unknown> = Promise.resolve();
-  /** A list tells of more than was asked for, which later looks may use. */
+  /** A list tells of more than was asked for, which later probes may use. */
   #surplus: { answers: Answers<Value>; askedAt: number } | undefined;
 
   constructor(
@@ -60,7 +60,7 @@ export class Batcher<Value> {
   #startRound(asking: Asking<Value>): Round<Value> {
     const earlier = this.#latest;
     const gathered = new Promise<void>((resolve) => {
-      const stopWaiting = this.clock.after(patienceMs, resolve);
+      const stopWaiting = this.clock.after(maxWaitMs, resolve);
       const close = () => {
         stopWaiting();
         resolve();

@@ -73,7 +73,7 @@ export class CloudAccess<Credentials, Session> {
     };
   }
 
-  /** A shared call belongs to no one look, so `signal` ends only the wait for it. */
+  /** A shared call belongs to no one probe, so `signal` ends only the wait for it. */
   togetherIn<Spec>(
     { opened, account, spec }: { opened: OpenSession<Session>; account: string; spec: Spec },
     { signal, urgent, freshSince }: { signal: AbortSignal; urgent: boolean; freshSince: number },

@@ -75,12 +75,15 @@ describe('dialects', () => {
     expect(status.failureMessage.length).toBeLessThanOrEqual(5);
   });
 
-  it.each([v1beta1, metav1, withoutConditions])('changes nothing on a later pass %#', (shape) => {
-    for (const findings of [up, down, noClient]) {
-      const first = mirror(findings, {}, { shape });
-      expect(mirror(findings, first, { shape, now: 60_000 })).toStrictEqual(first);
-    }
-  });
+  it.each([v1beta1, metav1, withoutConditions])(
+    'changes nothing on a later reconcile %#',
+    (shape) => {
+      for (const findings of [up, down, noClient]) {
+        const first = mirror(findings, {}, { shape });
+        expect(mirror(findings, first, { shape, now: 60_000 })).toStrictEqual(first);
+      }
+    },
+  );
 });
 
 it("keeps others' fields and conditions in place, and drops those of a section that is gone", () => {
@@ -121,36 +124,47 @@ describe.each([
   pending('IdentityNotFound', 'no identity'),
   misconfigured('IdentityNotAllowed', 'not allowed'),
 ])('our own trouble, $reason,', (finding) => {
-  const blind = { NetworkReady: finding };
+  const inaccessible = { NetworkReady: finding };
 
   it.each([v1beta1, metav1, withoutConditions])('leaves a ready cluster as it is %#', (shape) => {
     for (const findings of [up, down, noClient]) {
       const before = mirror(findings, { ready: true }, { shape });
-      expect(mirror(blind, before, { shape })).toStrictEqual(before);
+      expect(mirror(inaccessible, before, { shape })).toStrictEqual(before);
     }
   });
 
   it("does not raise an earlier writer's Ready", () => {
     const conditions = [{ type: 'Ready', status: 'False', reason: 'Theirs', lastTransitionTime }];
-    expect(mirror(blind, { ready: true, conditions })).toStrictEqual({ ready: true, conditions });
+    expect(mirror(inaccessible, { ready: true, conditions })).toStrictEqual({
+      ready: true,
+      conditions,
+    });
   });
 
   it('hides no fault of another section', () => {
-    const status = mirror({ ...blind, RouterReady: degraded('RouterDown', 'down') }, mirror(up));
+    const status = mirror(
+      { ...inaccessible, RouterReady: degraded('RouterDown', 'down') },
+      mirror(up),
+    );
     expect(status.conditions[0]).toMatchObject({ status: 'False', reason: 'RouterDown' });
   });
 
-  it('keeps no failure of another section that is mended', () => {
+  it('keeps no failure of another section that is fixed', () => {
     const failed = mirror(
       { ...up, RouterReady: misconfigured('AmbiguousName', 'two') },
       mirror(up),
     );
     expect(failed.failureReason).toBeDefined();
-    expect(mirror({ ...blind, RouterReady: ready('one') }, failed).failureReason).toBeUndefined();
+    expect(
+      mirror({ ...inaccessible, RouterReady: ready('one') }, failed).failureReason,
+    ).toBeUndefined();
   });
 
   it('shows on a new cluster, and on a pool', () => {
-    for (const { conditions } of [mirror(blind), mirror(blind, mirror(up), { isCluster: false })]) {
+    for (const { conditions } of [
+      mirror(inaccessible),
+      mirror(inaccessible, mirror(up), { isCluster: false }),
+    ]) {
       expect(conditions[0].reason).toBe(finding.reason);
     }
   });

@@ -48,10 +48,11 @@ export function mirroredStatus(mirroring: Mirroring): InfraStatus {
     const condition = findCondition(check.conditions, type);
     return condition ? [{ ...condition, verdict }] : [];
   });
-  // A cluster's Ready gates its health checks, which our own blindness must not switch off.
-  const blind = wasReady && isCluster ? all.filter((reading) => isOwnTrouble(reading, all)) : [];
+  // A cluster's Ready gates its health checks, which trouble with our own access must not switch off.
+  const inaccessible =
+    wasReady && isCluster ? all.filter((reading) => isOwnTrouble(reading, all)) : [];
   const sections = all.flatMap((reading) =>
-    blind.includes(reading) ? asLastMirrored(before, reading.type) : reading,
+    inaccessible.includes(reading) ? asLastMirrored(before, reading.type) : reading,
   );
   const ready = summaryOf(sections, mirroring, wasReady);
 
@@ -60,7 +61,7 @@ export function mirroredStatus(mirroring: Mirroring): InfraStatus {
   const failure =
     ready.verdict === 'terminal'
       ? { failureReason: 'InvalidConfiguration', failureMessage: ready.message }
-      : blind.some(mayHideFailure) && before;
+      : inaccessible.some(mayHideFailure) && before;
   const isReady = wasReady || ready.verdict === 'ready';
   const ours = {
     ready: isReady,

@@ -41,7 +41,7 @@ interface Subject {
 export class BindingReconciler<Spec extends CheckSpec> {
   readonly #controller: Controller;
   readonly #keeper: OwnedCheckWriter<Spec>;
-  /** What each object was last told, so that a second pass records no Event. */
+  /** What each object was last told, so that a second reconcile records no Event. */
   readonly #told = new Map<string, Map<string, string>>();
 
   constructor(
@@ -54,8 +54,8 @@ export class BindingReconciler<Spec extends CheckSpec> {
     this.#controller = new Controller(
       {
         name: binding.kind.toLowerCase(),
-        reconcile: (key, pass) =>
-          this.#reconcile(key, pass).catch((error: unknown) => {
+        reconcile: (key, context) =>
+          this.#reconcile(key, context).catch((error: unknown) => {
             // The watch brings the version that we lost to.
             if (hasStatus(error, 409)) return { next: 'after', delayMs: 250 } as const;
             throw error;

@@ -5,7 +5,7 @@ import { runAll } from '../util/run-all.ts';
 import { BindingReconciler, type ClusterApiParts } from './reconciler.ts';
 import { Upstream } from './upstream.ts';
 
-/** `--cluster-api`, for one leader of leadership. */
+/** `--cluster-api`, while this process leads. */
 export function runClusterApi<Spec extends CheckSpec>(
   parts: ClusterApiParts<Spec>,
   bindings: readonly Binding<Spec>[],

@@ -23,7 +23,7 @@ export function shapeOfField(shape: Shape | undefined, field: string): Shape | u
   return shape?.properties?.[field] ?? (keepsUnknown ? anything : undefined);
 }
 
-/** What would be stored of `value`. The rest would differ on every pass, or be refused. */
+/** What would be stored of `value`. The rest would differ on every reconcile, or be refused. */
 export function cutToShape(value: unknown, shape: Shape | undefined): unknown {
   if (!shape || value === undefined || value === '') return undefined;
   if (typeof value === 'string') return truncate(value, shape.maxLength ?? Infinity);

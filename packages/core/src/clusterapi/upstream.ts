@@ -16,7 +16,7 @@ type BoundKind = Pick<Binding<CheckSpec>, 'kind' | 'poolOf' | 'versions'>;
 type Change = { before?: KubeObject; after?: KubeObject };
 
 /** Most writes to a Cluster change nothing that is read of it. */
-function isNews({ before, after }: Change): boolean {
+function hasChanged({ before, after }: Change): boolean {
   if (!before || !after) return true;
   const { resourceVersion } = after.metadata;
   return !isDeepStrictEqual(
@@ -109,9 +109,9 @@ export class Upstream {
       if (kind === binding.kind) listener(key);
       else if (
         ['Cluster', this.parentsOf(binding)[0], binding.poolOf].includes(kind) &&
-        isNews(change)
+        hasChanged(change)
       ) {
-        // A pass that finds nothing to do makes no call, so a namespace's worth is cheap.
+        // A reconcile that finds nothing to do makes no call, so a namespace's worth is cheap.
         const neighbours = this.infra(binding.kind).inNamespace(refOf(key).namespace);
         for (const { metadata } of neighbours) listener(keyOf(metadata));
       }

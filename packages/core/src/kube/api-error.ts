@@ -9,10 +9,10 @@ export class ApiError extends Error {
     readonly status: number,
     said: string,
   ) {
-    const mend = status === 403 && /\bcannot \w+ resource\b/.test(said);
+    const lacksRule = status === 403 && /\bcannot \w+ resource\b/.test(said);
     super(
       `the API server answered ${status}: ${truncate(oneLine(said))}` +
-        (mend ? '. Grant that with an RBAC rule' : ''),
+        (lacksRule ? '. Grant that with an RBAC rule' : ''),
     );
   }
 

@@ -72,7 +72,7 @@ export function unusableKubeconfig(files: readonly string[], error: unknown): Us
   // After its first line, a YAML error quotes the file, which holds keys.
   const [cause] = messageOf(error).split('\n');
   return new UsageError(
-    `Cannot use ${what}: ${cause ?? ''}. Mend it, or pass another --kubeconfig.`,
+    `Cannot use ${what}: ${cause ?? ''}. Fix it, or pass another --kubeconfig.`,
   );
 }
 

@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
 import { testContext } from '../../test/context.ts';
 import { sleep, untilAborted } from '../util/clock.ts';
-import { campaign, leaseName } from './leader-election.ts';
+import { runElection, leaseName } from './leader-election.ts';
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
@@ -9,7 +9,7 @@ afterEach(() => void vi.useRealTimers());
 function stand({ context = testContext(), windDownMs = 0 } = {}) {
   const lease = { claim: vi.fn(async () => true), release: vi.fn(async () => undefined) };
   const terms = [];
-  const ended = campaign(lease, context, async (leader) => {
+  const ended = runElection(lease, context, async (leader) => {
     terms.push(leader);
     await untilAborted(leader.signal);
     await sleep(context.clock, windDownMs, new AbortController().signal);

@@ -14,9 +14,9 @@ const leaseSeconds = 15;
 /** A leader that has not renewed for this long steps down, well before a standby may step up. */
 const renewDeadlineMs = 10_000;
 const renewEveryMs = 2000;
-const campaignEveryMs = 1000;
+const retryPeriodMs = 1000;
 
-/** A time in office. Its signal aborts when that ends. */
+/** The context of a leader. Its signal aborts when the Lease is lost. */
 export interface LeaderContext extends Context {
   /** Ask right before a write: a process that was frozen learns of its loss only later. */
   mayWrite(): boolean;
@@ -57,7 +57,7 @@ export async function whileLeading(
   const terms = { identity, durationSeconds: leaseSeconds, clock: context.clock };
   const log = context.log.child({ lease: `${ref.namespace}/${name}`, identity });
   log.info('Waiting for the Lease');
-  await campaign(new Lease(client.withOwnSockets(), ref, terms), { ...context, log }, (leader) =>
+  await runElection(new Lease(client.withOwnSockets(), ref, terms), { ...context, log }, (leader) =>
     counted({ ...leader, log: context.log }),
   );
 }
@@ -65,7 +65,7 @@ export async function whileLeading(
 type Claimable = Pick<Lease, 'claim' | 'release'>;
 
 /** A leader that loses the Lease stands by again; it does not exit. */
-export async function campaign(lease: Claimable, context: Context, work: Work): Promise<void> {
+export async function runElection(lease: Claimable, context: Context, work: Work): Promise<void> {
   const { clock, log, signal } = context;
   for (let hasBeenAnswered = false; !signal.aborted;) {
     const askedAt = clock.elapsed();
@@ -78,7 +78,7 @@ export async function campaign(lease: Claimable, context: Context, work: Work): 
       },
     );
     if (won) await lead(lease, askedAt, context, work);
-    await sleep(clock, campaignEveryMs, signal);
+    await sleep(clock, retryPeriodMs, signal);
   }
 }
 

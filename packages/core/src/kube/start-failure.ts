@@ -5,7 +5,7 @@ import { qualifiedName, type Resource } from './resource.ts';
 /** An API server that has just started refuses for a moment, until it has loaded its roles and CRDs. */
 const refusalsToBelieve = 4;
 
-function complaintOf(error: unknown, name: string, installHint: string): string | undefined {
+function problemOf(error: unknown, name: string, installHint: string): string | undefined {
   if (hasStatus(error, 404)) return `The CRD ${name} is not installed. ${installHint}`;
   if (hasStatus(error, 400)) return `Cannot list ${name}: ${error.message}. Correct --selector.`;
   if (hasStatus(error, 401)) {
@@ -14,13 +14,13 @@ function complaintOf(error: unknown, name: string, installHint: string): string 
   return hasStatus(error, 403) ? `Cannot list ${name}: ${error.message}.` : undefined;
 }
 
-/** Ends a start that waiting can't mend, and names the cause. An API server that is away is waited for. */
+/** Ends a start that waiting can't fix, and names the cause. An API server that is away is waited for. */
 export function refuseToStart(resource: Resource, installHint = ''): (error: unknown) => boolean {
   let refusals = 0;
   return (error) => {
-    const complaint = complaintOf(error, qualifiedName(resource), installHint);
-    refusals = complaint ? refusals + 1 : 0;
-    if (complaint && refusals >= refusalsToBelieve) throw new UsageError(complaint);
-    return complaint !== undefined;
+    const problem = problemOf(error, qualifiedName(resource), installHint);
+    refusals = problem ? refusals + 1 : 0;
+    if (problem && refusals >= refusalsToBelieve) throw new UsageError(problem);
+    return problem !== undefined;
   };
 }

@@ -78,7 +78,7 @@ export class WatchCache<T extends KubeObject> {
     signal.addEventListener('abort', () => this.#listeners.delete(listener), { once: true });
   }
 
-  /** Takes an object from a reply, so that the next pass sees our own write before the watch does. */
+  /** Takes an object from a reply, so that the next reconcile sees our own write before the watch does. */
   refresh(object: T): void {
     if (!this.#isSynced) this.#early.set(keyOf(object.metadata), object);
     // If the watch has seen it go meanwhile, it must not come back.

@@ -12,7 +12,7 @@ export class NodeController {
   readonly #store: NoticeStore;
   readonly #conditions: ConditionReconciler;
   readonly #marks: Controller;
-  /** A dry run has none: its one queue rehearses both. */
+  /** A dry run has none: its one queue logs both. */
   readonly #actions: Controller | undefined;
 
   constructor(parts: AgentParts, sources: readonly Source[], leader: LeaderContext) {
@@ -22,7 +22,7 @@ export class NodeController {
       new Controller(
         {
           name,
-          reconcile: (key, pass) => worker.reconcile(key, pass),
+          reconcile: (key, context) => worker.reconcile(key, context),
           // Each worker needs a TLS handshake, and more of those make a burst of marks slower.
           workersPerLane: 8,
           timeoutMs: 30_000,

@@ -15,11 +15,11 @@ export const unwatchedReasons = [
 
 export type Unwatched = Record<(typeof unwatchedReasons)[number], string[]>;
 
-/** Matches a cluster's Nodes with what the cloud says of their machines, for one leader of leadership. */
+/** Matches a cluster's Nodes with what the cloud says of their machines, while this process leads. */
 export class Fleet {
   readonly #controller: NodeController;
   #hurry;
-  readonly #complaints = new Map<string, string>();
+  readonly #problems = new Map<string, string>();
   /** The Nodes that the last answer said nothing about, and why. */
   unwatched: Unwatched | undefined;
 
@@ -89,9 +89,9 @@ export class Fleet {
 
   #complain(reason: keyof Unwatched, names: readonly string[]): void {
     const some = listSome(names);
-    const isNews = some !== '' && this.#complaints.get(reason) !== some;
-    this.#complaints.set(reason, some);
-    if (!isNews) return;
+    const hasChanged = some !== '' && this.#problems.get(reason) !== some;
+    this.#problems.set(reason, some);
+    if (!hasChanged) return;
     const why = {
       NoProviderID: "they have no providerID. The cloud's controller manager sets it.",
       ForeignProviderID: 'their providerID is of another cloud or region.',

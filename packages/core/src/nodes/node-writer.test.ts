@@ -37,7 +37,7 @@ test('waits longer while the API server is slow, and only then', async () => {
   expect(timeouts).toEqual([3000, 9000, 12_000, 3000]);
 });
 
-test('reports a patch whose answer was lost at the next look, once', async () => {
+test('reports a patch whose answer was lost at the next probe, once', async () => {
   const { writer, report, write } = writerWith(Infinity);
   await write();
   expect(report).not.toHaveBeenCalled();

@@ -6,7 +6,7 @@ import type { WatchCache } from '../kube/watch-cache.ts';
 import { nodes as nodeResource, nodeSchema, type Node } from './node.ts';
 
 /** Short, so that a dead socket costs a notice little time. Longer while the API server is slow. */
-const patience = { leastMs: 3000, mostMs: 12_000 };
+const timeoutRange = { leastMs: 3000, mostMs: 12_000 };
 
 export interface NodePatch {
   patch: object;
@@ -17,7 +17,7 @@ export interface NodePatch {
 
 /** Reads and patches Nodes, and keeps the cache up with what it learns. */
 export class NodeWriter {
-  #timeoutMs = patience.leastMs;
+  #timeoutMs = timeoutRange.leastMs;
   readonly #unanswered = new Map<string, NodePatch['report']>();
 
   constructor(
@@ -64,7 +64,7 @@ export class NodeWriter {
     // Giving up costs a new TLS handshake, which would slow a busy server further.
     const reply = await send({ timeoutMs: this.#timeoutMs }).finally(() => {
       const wantedMs = 3 * (clock.elapsed() - sentAt);
-      this.#timeoutMs = Math.min(patience.mostMs, Math.max(patience.leastMs, wantedMs));
+      this.#timeoutMs = Math.min(timeoutRange.mostMs, Math.max(timeoutRange.leastMs, wantedMs));
     });
     const node = nodeSchema.parse(reply);
     this.nodes.refresh(node);

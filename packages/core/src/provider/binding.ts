@@ -65,7 +65,7 @@ export interface IdentityKind<Spec> extends UpstreamKind {
   spec: z.ZodType<Spec>;
 }
 
-/** Reads for one check, which is looked at again when any of it changes. Rejects with a FindingError. */
+/** Reads for one check, which is probed again when any of it changes. Rejects with a FindingError. */
 export interface IdentityReader {
   /** Gives an identity's spec only if its `allowedNamespaces` admit the check. */
   identity<Spec>(kind: IdentityKind<Spec>, ref: ObjectRef): Promise<Spec>;

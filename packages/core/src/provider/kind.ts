@@ -59,8 +59,8 @@ export function commonSpecFields(identities: Identities = {}) {
       .refine((text) => durationMs(text) >= 1000, 'must be at least 1s')
       .meta(celRule("duration(self) >= duration('1s')", 'must be at least 1s'))
       .default('5m')
-      .describe('Time between looks at a ready check. What is not ready is looked at sooner.'),
-    suspend: z.boolean().optional().describe('Stops the looks, and leaves the status as it is.'),
+      .describe('Time between probes of a ready check. What is not ready is probed sooner.'),
+    suspend: z.boolean().optional().describe('Stops the probes, and leaves the status as it is.'),
   };
 }
 

@@ -11,10 +11,10 @@ import type { SecretData } from './provider.ts';
 export function absent(
   resource: string,
   message: string,
-  look: { hasBeenReady: boolean },
+  context: { hasBeenReady: boolean },
 ): Finding {
   const reason = `${resource}NotFound`;
-  return look.hasBeenReady
+  return context.hasBeenReady
     ? degraded(reason, message, { advice: 'Restore it, or correct the check.' })
     : pending(reason, message, { advice: 'Wait until it is made, or correct the check.' });
 }

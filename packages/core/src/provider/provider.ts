@@ -24,12 +24,12 @@ export interface Batch<Spec, Session, Value> {
   maxIds: number;
   /**
    * Leaves out what does not exist. It may give more than was asked for, as a list does, and core
-   * then serves other looks from that for a tenth of their interval. It answers for several checks,
+   * then serves other probes from that for a tenth of their interval. It answers for several checks,
    * so it reads from `spec` only what `account` covers, and throws only what holds for every ID.
    */
   fetch(
     ids: readonly string[],
-    reach: AccountContext<Spec, Session>,
+    account: AccountContext<Spec, Session>,
   ): Promise<ReadonlyMap<string, Value>>;
 }
 
@@ -49,7 +49,7 @@ export interface Probe<Section, Spec, Session> {
   /** What the section names, in the middle of a sentence: `scale set pool1`. */
   subject(section: Section): string;
   /** What it throws goes to the provider's `classify`, unless it is a FindingError. */
-  run(section: Section, look: ProbeContext<Spec, Session>): Promise<Finding>;
+  run(section: Section, context: ProbeContext<Spec, Session>): Promise<Finding>;
 }
 
 export type Probes<Spec, Session> = {

@@ -8,10 +8,10 @@ import { childController, TimeoutError } from '../util/timeout.ts';
 import type { Metrics } from './metrics.ts';
 import { WorkQueue, type Request } from './work-queue.ts';
 
-/** How a pass ends. One that throws is retried with the controller's back-off. */
+/** How a reconcile ends. One that throws is retried with the controller's back-off. */
 export type Result =
   | { next: 'done' }
-  /** At once, and as urgently as this pass. */
+  /** At once, and as urgently as this reconcile. */
   | { next: 'again' }
   | { next: 'after'; delayMs: number };
 
@@ -26,7 +26,7 @@ export interface ReconcileContext {
 export interface ControllerOptions {
   /** A metric label. */
   name: string;
-  reconcile(key: string, pass: ReconcileContext): Promise<Result>;
+  reconcile(key: string, context: ReconcileContext): Promise<Result>;
   timeoutMs: number;
   backoff: Backoff;
   workersPerLane: number;
@@ -34,11 +34,11 @@ export interface ControllerOptions {
   metrics: Metrics;
 }
 
-/** The one place that turns a pass's result into done, delay or retry. */
+/** The one place that turns a reconcile's result into done, delay or retry. */
 export class Controller {
   readonly #queue: WorkQueue;
   readonly #failures = new Map<string, number>();
-  readonly #passes = new Map<string, AbortController>();
+  readonly #running = new Map<string, AbortController>();
 
   constructor(
     private readonly options: ControllerOptions,
@@ -48,7 +48,7 @@ export class Controller {
       clock: context.clock,
       workersPerLane: options.workersPerLane,
       laneOf: (key) => options.laneOf?.(key) ?? '',
-      work: (key, { urgent }) => this.#pass(key, urgent),
+      work: (key, { urgent }) => this.#reconcile(key, urgent),
     });
     options.metrics.watchQueue(options.name, this.#queue);
   }
@@ -57,45 +57,49 @@ export class Controller {
     this.#queue.add(key, request);
   }
 
-  /** For a change that makes a running pass worthless: ends it, and starts afresh ahead of others. */
+  /** For a change that makes a running reconcile worthless: ends it, and starts afresh ahead of others. */
   interrupt(key: string): void {
-    this.#passes.get(key)?.abort();
+    this.#running.get(key)?.abort();
     this.#failures.delete(key);
     this.#queue.add(key, { urgent: true });
   }
 
-  /** Resolves once the context's signal has aborted and the passes under way have ended. */
+  /** Resolves once the context's signal has aborted and the reconciles under way have ended. */
   async stopped(): Promise<void> {
     await untilAborted(this.context.signal);
     await this.#queue.stop();
   }
 
-  async #pass(key: string, urgent: boolean): Promise<void> {
+  async #reconcile(key: string, urgent: boolean): Promise<void> {
     const { name, timeoutMs, backoff, metrics } = this.options;
     const { clock } = this.context;
     const log = this.context.log.child(refOf(key));
-    const pass = childController(this.context.signal);
-    // The pass is told, not abandoned: it may finish a write, and the key keeps a single worker.
-    const cancelTimeout = clock.after(timeoutMs, () => pass.abort(new TimeoutError(timeoutMs)));
-    this.#passes.set(key, pass);
+    const running = childController(this.context.signal);
+    // The reconcile is told, not abandoned: it may finish a write, and the key keeps a single worker.
+    const cancelTimeout = clock.after(timeoutMs, () => running.abort(new TimeoutError(timeoutMs)));
+    this.#running.set(key, running);
     try {
-      const result = await this.options.reconcile(key, { log, signal: pass.signal, urgent });
+      const result = await this.options.reconcile(key, { log, signal: running.signal, urgent });
       this.#failures.delete(key);
       metrics.passes.inc({ controller: name, result: 'success' });
       if (result.next === 'again') this.#queue.add(key, { urgent });
       if (result.next === 'after') this.#queue.add(key, { delayMs: result.delayMs });
     } catch (error) {
-      const wasCalledOff = pass.signal.aborted && !(pass.signal.reason instanceof TimeoutError);
+      const wasCalledOff =
+        running.signal.aborted && !(running.signal.reason instanceof TimeoutError);
       if (wasCalledOff) return;
       const failures = this.#failures.get(key) ?? 0;
       this.#failures.set(key, failures + 1);
       metrics.passes.inc({ controller: name, result: 'error' });
-      log.error({ controller: name }, `A pass failed, and will be retried: ${messageOf(error)}`);
+      log.error(
+        { controller: name },
+        `A reconcile failed, and will be retried: ${messageOf(error)}`,
+      );
       this.#queue.add(key, { delayMs: backoffDelay(failures, backoff) });
     } finally {
-      this.#passes.delete(key);
+      this.#running.delete(key);
       cancelTimeout();
-      pass.release();
+      running.release();
     }
   }
 }

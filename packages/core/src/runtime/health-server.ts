@@ -28,7 +28,7 @@ export async function serveHealth(
   collectDefaultMetrics({ register: registry, eventLoopMonitoringPrecision: 1000 });
   const ok = { status: 200, body: 'ok\n' };
   const routes = new Map<string, () => Reply | Promise<Reply>>([
-    // A restart mends no outage of the cloud or the API server, so neither counts against health.
+    // A restart fixes no outage of the cloud or the API server, so neither counts against health.
     ['/healthz', () => ok],
     ['/readyz', () => (isReady() ? ok : { status: 503, body: 'waiting for the API server\n' })],
     [

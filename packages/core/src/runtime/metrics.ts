@@ -6,7 +6,7 @@ type Sample<Label extends string> = [labels: Record<Label, string>, value: numbe
 export class Metrics {
   readonly registry = new Registry();
   readonly #queues = new Map<string, { depth: number }>();
-  readonly passes = this.counter('passes_total', 'Reconcile passes.', ['controller', 'result']);
+  readonly passes = this.counter('passes_total', 'Finished reconciles.', ['controller', 'result']);
 
   constructor() {
     this.sampled('queue_depth', 'Keys that are due and wait for a worker.', ['controller'], () =>

@@ -11,11 +11,11 @@ export interface Details {
 interface Statement extends Details {
   /** A stable CamelCase word that alerts can match. */
   reason: string;
-  /** What was found, naming the resource. It must not differ between two looks at the same state. */
+  /** What was found, naming the resource. It must not differ between two probes of the same state. */
   message: string;
 }
 
-/** What one probe found on one look. */
+/** What one probe found. */
 export type Finding =
   | (Statement & { outcome: 'ready' | 'pending' | 'changing' | 'degraded' })
   | (Statement & { outcome: 'unreachable'; retryAfterMs?: number | undefined })

@@ -36,9 +36,9 @@ it('hides a secret, even where it is encoded or the quote is cut', () => {
 });
 
 it('keeps the advice when the rest is too long', () => {
-  const { message } = formatFinding(pending('R', 'x'.repeat(5000), { advice: 'Mend it.' }));
+  const { message } = formatFinding(pending('R', 'x'.repeat(5000), { advice: 'Fix it.' }));
   expect(message).toHaveLength(1024);
-  expect(message).toMatch(/… Mend it\.$/);
+  expect(message).toMatch(/… Fix it\.$/);
 });
 
 it('lets no control character reach a terminal', () => {

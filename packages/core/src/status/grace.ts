@@ -2,7 +2,7 @@ import type { CheckStatus, Verdict, VerdictRecord } from './check-status.ts';
 import { findCondition } from './conditions.ts';
 import type { Finding } from './finding.ts';
 
-/** What one condition shows: this look's finding, or an earlier one that grace holds. */
+/** What one condition shows: this probe's finding, or an earlier one that grace holds. */
 export interface Shown extends VerdictRecord {
   reason: string;
   message: string;

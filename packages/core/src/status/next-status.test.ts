@@ -25,7 +25,7 @@ const found = {
   terminal: unauthenticated('rejected'),
 };
 
-/** Plays looks of the form [second, outcomes by type, generation], and gives the last status. */
+/** Plays probes of the form [second, outcomes by type, generation], and gives the last status. */
 function play(...looks) {
   return looks.reduce((status, [second, outcomes, generation = 1]) => {
     const findings = new Map(Object.entries(outcomes).map(([type, name]) => [type, found[name]]));
@@ -36,7 +36,7 @@ function play(...looks) {
 }
 const readyOf = (status) => conditionOf({ status }, 'Ready');
 
-describe('a first look', () => {
+describe('a first probe', () => {
   it.each([
     ['ready', 'True', undefined, 'Succeeded', 100, 'Provisioned'],
     ['pending', 'False', 'Warning', 'Processing', 1, 'Provisioning'],
@@ -124,14 +124,14 @@ describe('over any history', () => {
   const finding = fc
     .tuple(fc.constantFrom(...Object.values(found)), fc.constantFrom('a', 'b', '😀'.repeat(600)))
     .map(([base, message]) => ({ ...base, message }));
-  const look = fc.record({
+  const context = fc.record({
     findings: fc.dictionary(fc.constantFrom('AReady', 'BReady', 'ZReady'), finding, { minKeys: 1 }),
     afterMs: fc.integer({ min: 0, max: 200_000 }),
     isEdit: fc.integer({ min: 0, max: 9 }).map((roll) => roll === 0),
   });
 
   function forEachStep(assertion) {
-    const property = fc.property(fc.array(look, { minLength: 1, maxLength: 12 }), (looks) => {
+    const property = fc.property(fc.array(context, { minLength: 1, maxLength: 12 }), (looks) => {
       let previous;
       let moment = { generation: 1, now: start, graceMs };
       for (const step of looks) {

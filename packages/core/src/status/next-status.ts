@@ -5,7 +5,7 @@ import { outcomeRank, type Finding, type Outcome } from './finding.ts';
 import { applyGrace, type Moment, type Shown } from './grace.ts';
 import { withError, withProcessing, withSuccess, type OperationStatus } from './operation.ts';
 
-/** One look's findings, by condition type. */
+/** One probe's findings, by condition type. */
 export type Findings = ReadonlyMap<string, Finding>;
 
 const appearance: Record<Verdict, Pick<ConditionState, 'status' | 'severity'>> = {
@@ -71,12 +71,12 @@ function phaseOf(worst: Verdict, hasSucceeded: boolean): CheckStatus['phase'] {
 
 function nextOperation(
   previous: CheckStatus | undefined,
-  look: { shown: Shown[]; worst: Shown; troubles: Finding[]; hasSucceeded: boolean },
+  probed: { shown: Shown[]; worst: Shown; troubles: Finding[]; hasSucceeded: boolean },
   { generation, now }: Moment,
 ): OperationStatus {
-  const { shown, worst, troubles } = look;
+  const { shown, worst, troubles } = probed;
   const before: OperationStatus = { lastOperation: previous?.lastOperation };
-  const report = { type: look.hasSucceeded ? 'Reconcile' : 'Create', generation, now } as const;
+  const report = { type: probed.hasSucceeded ? 'Reconcile' : 'Create', generation, now } as const;
 
   if (troubles[0]) {
     const codes = troubles.flatMap((finding) => finding.codes ?? []);
@@ -94,7 +94,7 @@ function nextOperation(
   return withProcessing(before, { ...report, description: truncate(worst.message), progress });
 }
 
-/** A failure that grace holds keeps its codes. Throttling belongs to one look, so it is not kept. */
+/** A failure that grace holds keeps its codes. Throttling belongs to one probe, so it is not kept. */
 function codesOfHeldFailure(previous: CheckStatus | undefined, shown: Shown[]): string[] {
   if (!shown.some(({ verdict, heldSince }) => verdict === 'terminal' && heldSince)) return [];
   const codes = previous?.lastError?.codes ?? [];

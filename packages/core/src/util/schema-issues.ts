@@ -12,7 +12,7 @@ const typeWords: Partial<Record<string, string>> = {
   record: 'a mapping',
 };
 
-/** An error map, for the complaints that a schema has no words of its own for. */
+/** An error map, for the errors that a schema has no words of its own for. */
 export const plainWords: z.core.$ZodErrorMap = (issue) => {
   if (issue.code === 'unrecognized_keys') {
     const shape = issue.inst && 'shape' in issue.inst ? (issue.inst.shape as object) : {};
@@ -24,7 +24,7 @@ export const plainWords: z.core.$ZodErrorMap = (issue) => {
   return `must be ${typeWords[issue.expected] ?? ''}${needsQuotes ? '; put it in quotes' : ''}`;
 };
 
-/** One of a schema's complaints as a phrase, and the path that it is about. */
+/** One of a schema's errors as a phrase, and the path that it is about. */
 export function describeIssue(
   issue: z.core.$ZodIssue,
   prefix: readonly PropertyKey[] = [],
@@ -35,6 +35,6 @@ export function describeIssue(
   if (issue.message.endsWith('received undefined')) return { path, text: `${field} is required` };
   const isPredicate = /^(must|needs|is) /.test(issue.message);
   if (isUnknown && !isPredicate) return { path, text: `${field} is not a known field` };
-  const complaint = issue.message.replace(/^Invalid input: /, '');
-  return { path, text: `${field}${isPredicate ? '' : ':'} ${complaint}` };
+  const problem = issue.message.replace(/^Invalid input: /, '');
+  return { path, text: `${field}${isPredicate ? '' : ':'} ${problem}` };
 }

@@ -42,7 +42,7 @@ export function checkCommands<
     defineCommand({
       name: 'check',
       summary:
-        'give the verdict on the checks in a file, with no cluster; ' +
+        'probe the checks in a file, with no cluster; ' +
         'exits 0 if all are ready, 1 if not, 2 on bad input, 3 on a terminal failure',
       flags: { ...checkFlags, ...cloud.flags },
       async run(flags, context) {

@@ -64,7 +64,7 @@ export const checkFlags = {
     schema: choice('tree', 'json', 'yaml'),
   },
   wait: {
-    help: 'look again, for up to this long, until all are ready or one needs a person',
+    help: 'probe again, for up to this long, until all are ready or one needs a person',
     value: 'duration',
     default: '0s',
     schema: duration(),

@@ -37,7 +37,7 @@ export function checkBranch(
   return {
     tone: toneOf(ready),
     label: `${kindName} ${keyOf(metadata)}`,
-    cells: [status?.phase ?? 'NotLookedAt', ...extra(ready)],
+    cells: [status?.phase ?? 'NotProbed', ...extra(ready)],
     children: (sections ?? []).map((condition, index, all) => {
       const isRepeat = all[index - 1]?.message === condition.message;
       return {

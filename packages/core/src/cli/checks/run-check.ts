@@ -50,12 +50,12 @@ export async function runCheck<Spec extends CheckSpec, Credentials, Session>(
   const access = new CloudAccess(provider, flags, new Metrics(), context);
   const prober = new Prober(kind, provider, access, clock);
 
-  const look = async (entry: Entry<Spec, Credentials>) => {
+  const probe = async (entry: Entry<Spec, Credentials>) => {
     const { metadata, spec, resolved, status } = entry;
     const log = context.log.child({ namespace: metadata.namespace, name: metadata.name });
     const findings = resolved.finding
       ? forAllSections(kind, spec, resolved.finding)
-      : await prober.look(
+      : await prober.probe(
           { ...resolved, spec, status, ageMs: Infinity },
           { log, signal, urgent: false },
         );
@@ -65,8 +65,8 @@ export async function runCheck<Spec extends CheckSpec, Credentials, Session>(
 
   let shown = { progress: '', at: -Infinity };
   for (let round = 0; !signal.aborted; round++) {
-    // Every round looks at all: they must be ready at the same time.
-    await Promise.all(entries.map(look)).catch((error: unknown) => {
+    // Every round probes all: they must be ready at the same time.
+    await Promise.all(entries.map(probe)).catch((error: unknown) => {
       if (!signal.aborted) throw error;
     });
     const remainingMs = deadline - clock.elapsed();

@@ -32,7 +32,7 @@ export async function runFleetAgent(
   const isReady = () => nodes.isSynced;
   if (flags.listen) await serveHealth(flags.listen, { metrics, isReady }, context);
 
-  // A rehearsal must neither write a Lease nor keep the real agent from it.
+  // A dry run must neither write a Lease nor keep the real agent from it.
   const election = { ...flags, leaderElect: flags.leaderElect && !flags.dryRun };
   const name = leaseName(`bellwether-agent-${source.name}`, [source.scope]);
   const setting = { client, name, flags: election, metrics };

@@ -1,6 +1,6 @@
 import { messageOf, oneLine } from '@bellwether/core/internal';
 
 /** One line on standard error. What could be read is still printed. */
-export function complain(what: string, error: unknown): void {
+export function printError(what: string, error: unknown): void {
   process.stderr.write(`bellwether: ${oneLine(`${what}: ${messageOf(error)}`)}.\n`);
 }

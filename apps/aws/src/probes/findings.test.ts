@@ -1,10 +1,10 @@
 import { expect, it } from 'vitest';
-import { capacityVerdict, failedScaling } from './auto-scaling-group.ts';
-import { instanceVerdict } from './instances.ts';
-import { loadBalancerVerdict } from './load-balancer.ts';
-import { subnetVerdict } from './network.ts';
+import { capacityFinding, failedScaling } from './auto-scaling-group.ts';
+import { instanceFinding } from './instances.ts';
+import { loadBalancerFinding } from './load-balancer.ts';
+import { subnetFinding } from './network.ts';
 
-const look = { hasBeenReady: true };
+const context = { hasBeenReady: true };
 const brief = ({ outcome, reason }) => `${outcome} ${reason}`;
 const running = (checks) => ({
   state: 'running',
@@ -23,7 +23,7 @@ it.each([
   [{ state: 'dreaming' }, 'pending InstanceStateDreaming'],
   [undefined, 'degraded InstanceNotFound'],
 ])('instance %j is %s', (instance, wanted) => {
-  expect(brief(instanceVerdict(instance, look))).toBe(wanted);
+  expect(brief(instanceFinding(instance, context))).toBe(wanted);
 });
 
 it.each([
@@ -32,12 +32,12 @@ it.each([
   ['unavailable', 'degraded SubnetStateUnavailable'],
   ['failed-insufficient-capacity', 'degraded SubnetStateFailedInsufficientCapacity'],
 ])('a subnet that is %s is %s', (State, wanted) => {
-  expect(brief(subnetVerdict({ State }, 0, look))).toBe(wanted);
+  expect(brief(subnetFinding({ State }, 0, context))).toBe(wanted);
 });
 
 it("a subnet's finding does not move with its free addresses", () => {
   const withFree = (count) =>
-    subnetVerdict({ State: 'available', AvailableIpAddressCount: count }, 10, look);
+    subnetFinding({ State: 'available', AvailableIpAddressCount: count }, 10, context);
   expect(withFree(3)).toEqual(withFree(9));
   expect(withFree(10)).toEqual(withFree(200));
 });
@@ -47,7 +47,7 @@ it.each([
   ['provisioning', 'pending LoadBalancerStateProvisioning'],
   ['active_impaired', 'degraded LoadBalancerStateActiveImpaired'],
 ])('a load balancer that is %s is %s', (Code, wanted) => {
-  expect(brief(loadBalancerVerdict('api', { Code }))).toBe(wanted);
+  expect(brief(loadBalancerFinding('api', { Code }))).toBe(wanted);
 });
 
 it.each([
@@ -58,7 +58,7 @@ it.each([
   ['Standby', 'Healthy', 'changing'],
 ])('a group whose instance is %s and %s is %s', (LifecycleState, HealthStatus, wanted) => {
   const Instances = [{ LifecycleState, HealthStatus, WeightedCapacity: 1 }];
-  expect(capacityVerdict('pool', { DesiredCapacity: 1, Instances }).outcome).toBe(wanted);
+  expect(capacityFinding('pool', { DesiredCapacity: 1, Instances }).outcome).toBe(wanted);
 });
 
 it.each([

@@ -39,8 +39,8 @@ const byStatus: Partial<Record<string, Row>> = {
 const leaving = /^(deleting|soft-deleting|powering-off|shelving)/;
 
 /** The message is the state alone, for `summarizeFindings`. */
-export function verdictOn(server: Server | undefined, look: { hasBeenReady: boolean }): Finding {
-  if (!server || server.status.endsWith('DELETED')) return absent('Server', 'not found', look);
+export function verdictOn(server: Server | undefined, context: { hasBeenReady: boolean }): Finding {
+  if (!server || server.status.endsWith('DELETED')) return absent('Server', 'not found', context);
   const { status, fault } = server;
   const task = leaving.exec(server.task ?? '')?.[0];
   if (task) {

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { mayBePruned, unfinishedVerdict } from './deployment.ts';
-import { provisioningVerdict } from './provisioning.ts';
-import { machineVerdict } from './virtual-machines.ts';
+import { mayBePruned, unfinishedFinding } from './deployment.ts';
+import { provisioningFinding } from './provisioning.ts';
+import { machineFinding } from './virtual-machines.ts';
 
 const brief = ({ outcome, reason }) => `${outcome} ${reason}`;
 
@@ -14,7 +14,7 @@ it.each([
   ['Deleting', 'pending VMSSProvisioningStateDeleting'],
   ['some new-state', 'pending VMSSProvisioningStateSomeNewState'],
 ])('a resource that is %s is %s', (state, wanted) => {
-  expect(brief(provisioningVerdict('VMSS', state, String))).toBe(wanted);
+  expect(brief(provisioningFinding('VMSS', state, String))).toBe(wanted);
 });
 
 describe('a deployment', () => {
@@ -27,11 +27,11 @@ describe('a deployment', () => {
     ['Failed', 'degraded DeploymentProvisioningStateFailed'],
     ['Canceled', 'degraded DeploymentProvisioningStateCanceled'],
   ])('that is %s is %s', (provisioningState, wanted) => {
-    expect(brief(unfinishedVerdict('it', { provisioningState }))).toBe(wanted);
+    expect(brief(unfinishedFinding('it', { provisioningState }))).toBe(wanted);
   });
 
-  it('that has succeeded leaves the verdict to the resource', () => {
-    expect(unfinishedVerdict('it', { provisioningState: 'Succeeded' })).toBeUndefined();
+  it('that has succeeded leaves the finding to the resource', () => {
+    expect(unfinishedFinding('it', { provisioningState: 'Succeeded' })).toBeUndefined();
   });
 
   const cause = { code: 'QuotaExceeded', message: 'No cores left.' };
@@ -41,7 +41,7 @@ describe('a deployment', () => {
     ['nested', wrap(wrap(cause))],
     ['as JSON', wrap({ code: 'Conflict', message: JSON.stringify({ error: wrap(cause) }) })],
   ])('tells its innermost error, %s', (_, error) => {
-    expect(unfinishedVerdict('it', { provisioningState: 'Failed', error })).toMatchObject({
+    expect(unfinishedFinding('it', { provisioningState: 'Failed', error })).toMatchObject({
       said: 'QuotaExceeded: No cores left.',
       codes: ['ERR_INFRA_QUOTA_EXCEEDED'],
     });
@@ -68,13 +68,13 @@ describe('a virtual machine', () => {
     ['Creating', 'stopped', 'pending VirtualMachineProvisioningStateCreating'],
     ['Failed', 'running', 'degraded VirtualMachineProvisioningStateFailed'],
   ])('that is %s and %s is %s', (provisioningState, powerState, wanted) => {
-    const verdict = machineVerdict({ provisioningState, powerState }, { hasBeenReady: false });
-    expect(brief(verdict)).toBe(wanted);
+    const finding = machineFinding({ provisioningState, powerState }, { hasBeenReady: false });
+    expect(brief(finding)).toBe(wanted);
   });
 
   it('that is absent is pending, or degraded once the check has been ready', () => {
     expect(
-      [false, true].map((hasBeenReady) => brief(machineVerdict(undefined, { hasBeenReady }))),
+      [false, true].map((hasBeenReady) => brief(machineFinding(undefined, { hasBeenReady }))),
     ).toEqual(['pending VirtualMachineNotFound', 'degraded VirtualMachineNotFound']);
   });
 });
