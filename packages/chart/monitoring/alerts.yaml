@@ -6,7 +6,7 @@ controller:
     labels: { severity: critical }
     annotations:
       summary: '{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} needs a person: {{ $labels.reason }}.'
-      description: Its status.failureMessage says what to do. The failure clears by itself once the cause is mended.
+      description: Its status.failureMessage says what to do. The failure clears by itself once the cause is fixed.
 
   # Not by reason, or each new reason would start the wait again.
   - alert: BellwetherCheckNotReady
@@ -28,7 +28,7 @@ controller:
       description: Look at the controller's pods and their logs, and at whether Prometheus can scrape them.
 
   # A new leader counts from when it took office. The interval has no series on a standby or without
-  # checks. A check that has no usable credentials or spec is never looked at, and has its own alerts.
+  # checks. A check that has no usable credentials or spec is never probed, and has its own alerts.
   - alert: BellwetherControllerNotLooking
     expr: |
       time() - max by (job, instance) (

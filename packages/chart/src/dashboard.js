@@ -33,7 +33,7 @@ const rows = {
       expr: `max by (kind, namespace, name, type, status, reason) (${conditions('type!="Ready",status!="True"')})`,
     },
     {
-      title: 'Time since the last answered look',
+      title: 'Time since the last answered probe',
       expr: `time() - max by (job) (bellwether_last_successful_look_timestamp_seconds{${job}})`,
       legend: '{{job}}',
       unit: 's',
@@ -41,7 +41,7 @@ const rows = {
   ],
   Cloud: [
     {
-      title: 'Looks',
+      title: 'Probes',
       expr: rate('bellwether_looks_total', 'result'),
       legend: '{{result}}',
       unit: 'ops',
@@ -99,7 +99,7 @@ const rows = {
       legend: '{{controller}}',
     },
     {
-      title: 'Passes',
+      title: 'Reconciles',
       expr: rate('bellwether_passes_total', 'controller, result'),
       legend: '{{controller}} {{result}}',
       unit: 'ops',

@@ -5,12 +5,12 @@ import { becomes, startMachine } from './clouds.ts';
 import { attemptsOf, newRelease, uniqueName, usePlane } from './cluster.ts';
 import { APPS } from './helm.ts';
 
-const world = usePlane();
+const suite = usePlane();
 const LABEL = 'node.kubernetes.io/exclude-from-external-load-balancers';
 
 /** Installs an agent alone, and waits until its admission policy is in force. */
 async function installAgent(app, context, values, level = 'restricted') {
-  const { plane } = world;
+  const { plane } = suite;
   const release = await newRelease(plane, app, context, level);
   const machine = await startMachine(plane, app, release.namespace, context);
   const agent = { ...machine.values, ...values };
@@ -31,7 +31,7 @@ async function installAgent(app, context, values, level = 'restricted') {
 describe.concurrent('under its service account', () => {
   test.for(APPS)('the %s agent marks, drains and undoes', async (app, context) => {
     const { expect } = context;
-    const { plane } = world;
+    const { plane } = suite;
     const values = { action: 'drain', drainDelay: '100ms' };
     if (app === 'openstack') values.osRegionName = 'RegionOne';
     const level = app === 'aws' ? 'privileged' : 'restricted';
@@ -73,7 +73,7 @@ describe.concurrent('under its service account', () => {
     context.expect((await scrape(standby)).bellwether_leader).toBe(0);
     await leader.stop();
     machine.terminate();
-    await becomes(world.plane, machine.path, 'Terminating');
+    await becomes(suite.plane, machine.path, 'Terminating');
   });
 
   test.for(['azure', 'openstack'])(
@@ -109,13 +109,13 @@ describe.concurrent('under its service account', () => {
       // A cluster's agent serves every Node.
       const elsewhere = app === 'openstack' ? 'allowed' : 'only to the Node that it runs on';
       const node = uniqueName('neighbour');
-      await world.plane.createNode(node);
+      await suite.plane.createNode(node);
       expect(await setCondition('Terminating', { node })).toMatch(elsewhere);
       expect(await patch({ spec: { unschedulable: true } }, { node, ...whole })).toMatch(elsewhere);
 
-      const namespace = await world.plane.createNamespace();
-      await createPod(world.plane, 'here', { namespace, nodeName: machine.nodeName });
-      await createPod(world.plane, 'there', { namespace, nodeName: node });
+      const namespace = await suite.plane.createNamespace();
+      await createPod(suite.plane, 'here', { namespace, nodeName: machine.nodeName });
+      await createPod(suite.plane, 'there', { namespace, nodeName: node });
       expect(await attempt('DELETE', `/api/v1/namespaces/${namespace}/pods/here`)).toBe('allowed');
       expect(await attempt('DELETE', `/api/v1/namespaces/${namespace}/pods/there`)).toMatch(
         elsewhere,
@@ -126,7 +126,7 @@ describe.concurrent('under its service account', () => {
 
 describe.concurrent('on the host', () => {
   test("AWS's agent meets the restricted profile only off the host's network", async (context) => {
-    const release = await newRelease(world.plane, 'aws', context);
+    const release = await newRelease(suite.plane, 'aws', context);
     const install = (agent) =>
       release.install({ controller: { enabled: false }, agent: { enabled: true, ...agent } });
     await install({});
@@ -139,7 +139,7 @@ describe.concurrent('on the host', () => {
     "the %s agent drains with the kubelet's credentials",
     async (app, context) => {
       const { expect } = context;
-      const { plane } = world;
+      const { plane } = suite;
       const release = await newRelease(plane, app, context, 'privileged');
       const machine = await startMachine(plane, app, release.namespace, context);
       const { nodeName } = machine;

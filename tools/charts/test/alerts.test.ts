@@ -34,7 +34,7 @@ const condition = (type, status, reason, name = 'prod') =>
 const LEADER = 'bellwether_leader{}';
 const SINCE = 'bellwether_leader_since_timestamp_seconds{}';
 const INTERVAL = 'bellwether_shortest_interval_seconds{kind="AWSCheck"}';
-const LOOK = 'bellwether_last_successful_look_timestamp_seconds{kind="AWSCheck"}';
+const LAST_PROBE = 'bellwether_last_successful_look_timestamp_seconds{kind="AWSCheck"}';
 const POLL = 'bellwether_last_successful_poll_timestamp_seconds{source="one"}';
 const OTHER_POLL = 'bellwether_last_successful_poll_timestamp_seconds{source="two"}';
 const calls = (result) => `bellwether_cloud_calls_total{operation="list",result="${result}"}`;
@@ -47,7 +47,7 @@ const standby = {
 };
 const idle = { [LEADER]: steady(1), [SINCE]: steady(0) };
 const unanswered = { ...idle, [INTERVAL]: steady(300) };
-const working = { ...unanswered, [LOOK]: fresh };
+const working = { ...unanswered, [LAST_PROBE]: fresh };
 const failing = (values) => ({
   ...working,
   [condition('Stalled', 'True', 'Unauthorized')]: values,
@@ -95,21 +95,25 @@ const cases = [
   ['controller', 'is restarting', { [LEADER]: '1x55 stale' }],
   [
     'controller',
-    'has stopped looking',
-    { ...working, [LOOK]: stopsAt(30) },
+    'has stopped probing',
+    { ...working, [LAST_PROBE]: stopsAt(30) },
     'ControllerNotLooking',
   ],
   ['controller', 'has never had an answer', unanswered, 'ControllerNotLooking'],
-  ['controller', 'looks once an hour', { ...working, [INTERVAL]: steady(3600), [LOOK]: steady(0) }],
+  [
+    'controller',
+    'probes once an hour',
+    { ...working, [INTERVAL]: steady(3600), [LAST_PROBE]: steady(0) },
+  ],
   [
     'controller',
     'took office lately',
-    { ...unanswered, [INTERVAL]: steady(900), [LOOK]: steady(0), [SINCE]: '0x39 2400x20' },
+    { ...unanswered, [INTERVAL]: steady(900), [LAST_PROBE]: steady(0), [SINCE]: '0x39 2400x20' },
   ],
   ['controller', 'has only a check that waits for its Secret', noSecret],
   [
     'controller',
-    'has that, and one that it should look at',
+    'has that, and one that it should probe',
     { ...noSecret, [condition('Ready', 'True', 'Ready', 'other')]: steady(1) },
     'ControllerNotLooking',
   ],

@@ -13,10 +13,10 @@ import { chartOf, helm, mainOf, run } from './helm.ts';
 export const uniqueName = (stem) => `${stem}-${randomBytes(4).toString('hex')}`;
 
 export function usePlane() {
-  const world = {};
-  beforeAll(async () => void (world.plane = await startControlPlane()));
-  afterAll(() => world.plane?.stop());
-  return world;
+  const suite = {};
+  beforeAll(async () => void (suite.plane = await startControlPlane()));
+  afterAll(() => suite.plane?.stop());
+  return suite;
 }
 
 /** A namespace that enforces a pod security level, and a release to install in it. */

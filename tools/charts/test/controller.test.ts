@@ -7,15 +7,15 @@ import { providers } from './cluster-api.ts';
 import { newRelease, usePlane } from './cluster.ts';
 import { APPS, chartOf, readChartFile } from './helm.ts';
 
-const world = usePlane();
+const suite = usePlane();
 let objects;
 beforeAll(async () => {
-  objects = new ClusterApiObjects(world.plane);
+  objects = new ClusterApiObjects(suite.plane);
   const kinds = Object.values(providers).flatMap(({ kinds }) => kinds);
   await objects.install(['Cluster', 'MachinePool', ...kinds]);
 });
 
-const patiently = { timeoutMs: 60_000 };
+const longWait = { timeoutMs: 60_000 };
 const isLeading = async (program) => (await scrape(program)).bellwether_leader === 1;
 const crdPath = (app) =>
   `/apis/apiextensions.k8s.io/v1/customresourcedefinitions/${app}checks.${app}.bellwether.dev`;
@@ -34,7 +34,7 @@ async function laterChart(plane, app) {
 describe.for(APPS)('the %s controller', (app) => {
   test('is installed, fails over, is upgraded, and leaves the checks behind', async (context) => {
     const { expect } = context;
-    const { plane } = world;
+    const { plane } = suite;
     const cloud = await startCloud(app, context);
     const release = await newRelease(plane, app, context);
     const values = { controller: cloud.values };
@@ -63,7 +63,7 @@ describe.for(APPS)('the %s controller', (app) => {
     await becomes(plane, second.path, 'Ready');
     second.account.put('degraded');
     const events = `/api/v1/namespaces/${namespace}/events`;
-    await waitFor('an Event', async () => (await plane.get(events)).items.length, patiently);
+    await waitFor('an Event', async () => (await plane.get(events)).items.length, longWait);
     await standby.stop();
     expect(await release.refusals('controller')).toEqual([]);
 
@@ -79,7 +79,7 @@ describe.for(APPS)('the %s controller', (app) => {
     'owns and recovers clusters in %s',
     async (scope, context) => {
       const { expect } = context;
-      const { plane } = world;
+      const { plane } = suite;
       const provider = providers[app];
       const cloud = await startCloud(app, context);
       const release = await newRelease(plane, app, context);
@@ -113,11 +113,7 @@ describe.for(APPS)('the %s controller', (app) => {
       }
       for (const [object, parent] of pairs) {
         await objects.plantFailure(parent, copiedFailure(object));
-        await waitFor(
-          'the mirror',
-          async () => (await objects.get(object)).status.ready,
-          patiently,
-        );
+        await waitFor('the mirror', async () => (await objects.get(object)).status.ready, longWait);
         await expect.poll(() => objects.failureOf(parent)).toEqual({});
       }
 

@@ -7,7 +7,7 @@ import { becomes, startCloud, startMachine } from './clouds.ts';
 import { fetchFrom, newRelease, usePlane } from './cluster.ts';
 import { readChartFile, readDoc, run } from './helm.ts';
 
-const world = usePlane();
+const suite = usePlane();
 
 /** Each metric that a query reads, and each label that it selects by. */
 const selectorsIn = (query) =>
@@ -22,7 +22,7 @@ test.concurrent(
   'a real scrape has what the manual, the dashboard and the alerts name',
   async (context) => {
     const { expect } = context;
-    const { plane } = world;
+    const { plane } = suite;
     // OpenStack's agent has every metric of the others, and more.
     const cloud = await startCloud('openstack', context);
     const release = await newRelease(plane, 'openstack', context);
@@ -84,7 +84,7 @@ function toLua(value) {
 
 test.concurrent("Argo CD's script follows a check through its life", async (context) => {
   const { expect } = context;
-  const { plane } = world;
+  const { plane } = suite;
   const { data } = readChartFile('azure', 'generated/argocd-cm.yaml');
   const script = data['resource.customizations.health.azure.bellwether.dev_AzureCheck'];
   async function healthOf(object) {
@@ -108,7 +108,7 @@ test.concurrent("Argo CD's script follows a check through its life", async (cont
     });
     expect(await healthOf(check)).toBe(`${health}: ${ready(check).message}`);
   }
-  const waiting = 'Progressing: Waiting for the controller to look.';
+  const waiting = 'Progressing: Waiting for the controller to probe it.';
 
   expect(await healthOf(await plane.get(path))).toBe(waiting);
   account.put('pending');
