@@ -7,7 +7,7 @@ import { median, type Bench } from './figure.ts';
 import { cpuMs, memoryMiB } from './usage.ts';
 
 const TRIALS = 25;
-const WARM_UP_MS = 60_000;
+const SETTLE_MS = 60_000;
 const IDLE_MS = 60_000;
 
 interface Metadata {
@@ -69,9 +69,10 @@ export async function noticeToMark(bench: Bench, cloud: Cloud): Promise<void> {
   while (agents.length < TRIALS) {
     agents.push(await startAgent(bench, cloud, `marked-${agents.length}`));
   }
-  await sleep(WARM_UP_MS);
+  await sleep(SETTLE_MS);
 
-  const [fromNotice, fromPoll, bare]: [number[], number[], number[]] = [[], [], []];
+  const fromNotice: number[] = [];
+  const fromPoll: number[] = [];
   for (const [trial, { metadata, stop }] of agents.entries()) {
     // Notices fall evenly over a second, and so over the time between two polls.
     await sleep(500 + (1000 * trial) / TRIALS);
@@ -81,16 +82,6 @@ export async function noticeToMark(bench: Bench, cloud: Cloud): Promise<void> {
     fromNotice.push(at - noticedAt);
     fromPoll.push(at - (metadata.polls().find((poll) => poll.at >= noticedAt)?.at ?? NaN));
     await stop();
-
-    const name = `bare-${trial}`;
-    await plane.createNode(name);
-    const node = await plane.clientFor({ user: `system:node:${name}`, groups: ['system:nodes'] });
-    await node.get(`/api/v1/nodes/${name}`);
-    await sleep(500);
-    const conditions = [{ type: 'Terminating', status: 'True', reason: 'TerminationRequested' }];
-    const sentAt = performance.now();
-    await node.patch(`/api/v1/nodes/${name}/status`, { status: { conditions } }, 'strategic');
-    bare.push((await waitFor('the bare write', () => markedAt.get(name))) - sentAt);
   }
 
   const targets = cloud === 'aws' ? { median: 250, worst: 600 } : undefined;
@@ -108,14 +99,13 @@ export async function noticeToMark(bench: Bench, cloud: Cloud): Promise<void> {
     atMost: targets?.worst,
   });
   report({ what: 'poll to mark, median', value: median(fromPoll), unit });
-  report({ what: 'a bare PATCH, median', value: median(bare), unit });
 }
 
 export async function idleAgents(bench: Bench): Promise<void> {
   const agents = await Promise.all(
     (['aws', 'azure'] as const).map(async (cloud) => {
       const { program } = await startAgent(bench, cloud, cloud);
-      await sleep(WARM_UP_MS);
+      await sleep(SETTLE_MS);
       const before = cpuMs(program);
       await sleep(IDLE_MS);
       return { cloud, cpu: (100 * (cpuMs(program) - before)) / IDLE_MS, ...memoryMiB(program) };

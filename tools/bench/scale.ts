@@ -73,10 +73,10 @@ async function bareWrites({ plane }: Bench, site: Site, count: number): Promise<
   return seconds;
 }
 
-async function looksOf(controller: Program): Promise<number> {
+async function probeCount(controller: Program): Promise<number> {
   const series = Object.entries(await scrape(controller));
-  const looks = series.filter(([name]) => name.startsWith('bellwether_looks_total'));
-  return looks.reduce((sum, [, count]) => sum + count, 0);
+  const probes = series.filter(([name]) => name.startsWith('bellwether_looks_total'));
+  return probes.reduce((sum, [, count]) => sum + count, 0);
 }
 
 /** A restart over ready checks, then two intervals. Gives the peak memory. */
@@ -85,18 +85,18 @@ async function steadyState({ report }: Bench, site: Site, cloud: Cloud): Promise
   const before = { writes: await site.writes(), reads: fleet.reads(), signIns: fleet.signIns() };
   // Azure has no call for many scale sets, so at this interval the default limiter would be the limit.
   const controller = site.startController('--leader-elect', ...(cloud === 'azure' ? [LIFTED] : []));
-  await waitFor('the first look', () => fleet.reads() > before.reads);
+  await waitFor('the first probe', () => fleet.reads() > before.reads);
 
   const startedAt = performance.now();
   const cpuBefore = cpuMs(controller);
-  const looks = [0];
+  const probes = [0];
   for (let tenth = 1; tenth <= 20; tenth++) {
     await sleep(startedAt + tenth * INTERVAL_S * 100 - performance.now());
-    looks.push(await looksOf(controller));
+    probes.push(await probeCount(controller));
   }
-  const total = looks.at(-1) ?? NaN;
-  const busiest = Math.max(...looks.slice(1).map((count, index) => count - (looks[index] ?? NaN)));
-  const cpuPerLook = (cpuMs(controller) - cpuBefore) / total;
+  const total = probes.at(-1) ?? NaN;
+  const busiest = Math.max(...probes.slice(1).map((count, index) => count - (probes[index] ?? NaN)));
+  const cpuPerProbe = (cpuMs(controller) - cpuBefore) / total;
   const { peak } = memoryMiB(controller);
   await controller.stop();
 
@@ -107,7 +107,7 @@ async function steadyState({ report }: Bench, site: Site, cloud: Cloud): Promise
     unit: '',
     atMost: 0,
   });
-  report({ what: 'looks an interval', value: total / 2, unit: '' });
+  report({ what: 'probes an interval', value: total / 2, unit: '' });
   report({ what: 'of these, in its busiest tenth', value: busiest, unit: '', atMost: 200 });
   report({
     what: 'cloud calls an interval',
@@ -116,23 +116,23 @@ async function steadyState({ report }: Bench, site: Site, cloud: Cloud): Promise
     atMost: cloud === 'azure' ? undefined : 150,
   });
   report({ what: 'tokens', value: fleet.signIns() - before.signIns, unit: '', atMost: 1 });
-  report({ what: 'time on a core for a look, scrapes included', value: cpuPerLook, unit: 'ms' });
+  report({ what: 'time on a core for a probe, scrapes included', value: cpuPerProbe, unit: 'ms' });
   return peak;
 }
 
-/** At the default limiter, with the routine looks of 10,000 checks under way. Gives the peak memory. */
+/** At the default limiter, with the routine probes of 10,000 checks under way. Gives the peak memory. */
 async function newAndEdited({ plane, report }: Bench, site: Site): Promise<number> {
   const { fleet, readyAt } = site;
   const readsBefore = fleet.reads();
   const controller = site.startController();
-  await waitFor('routine looks', () => fleet.reads() > readsBefore + 50, { timeoutMs: 120_000 });
+  await waitFor('routine probes', () => fleet.reads() > readsBefore + 50, { timeoutMs: 120_000 });
 
   const times: number[] = [];
   const timed = async (name: string, change: () => Promise<unknown>) => {
     const sentAt = performance.now();
     await change();
-    const lookedAt = () => (readyAt.get(name) ?? 0) > sentAt && readyAt.get(name);
-    times.push((await waitFor(`${name} to be looked at`, lookedAt)) - sentAt);
+    const probedAt = () => (readyAt.get(name) ?? 0) > sentAt && readyAt.get(name);
+    times.push((await waitFor(`${name} to be probed`, probedAt)) - sentAt);
     await sleep(1000);
   };
   for (let trial = 0; trial < TRIALS; trial++) {

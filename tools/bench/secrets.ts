@@ -14,7 +14,7 @@ export async function unrelatedSecrets(bench: Bench): Promise<void> {
     for (let trial = 0; trial < 3; trial++) {
       const reads = site.fleet.reads();
       const controller = site.startController();
-      await waitFor('a look', () => site.fleet.reads() > reads, { timeoutMs: 120_000 });
+      await waitFor('a probe', () => site.fleet.reads() > reads, { timeoutMs: 120_000 });
       await sleep(3000);
       peaks.push(memoryMiB(controller).peak);
       await controller.stop();

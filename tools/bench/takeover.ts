@@ -8,7 +8,7 @@ const TRIALS = 3;
 const hasLogged = (program: Program, message: string) =>
   waitFor(`"${message}" in the log`, () => program.logs().some(({ msg }) => msg === message));
 
-/** From the leader's end until the standby has looked at a check that was made after it. */
+/** From the leader's end until the standby has probed a check that was made after it. */
 export async function takeover(bench: Bench): Promise<void> {
   const site = await openSite(bench, 'aws');
   let checks = 1000;

@@ -3,7 +3,7 @@ import { runProgram, startControlPlane, type ControlPlane } from '@bellwether/te
 import { mainOf } from '../setup/apps.js';
 import type { DemoOptions } from './options.js';
 import type { Scene } from './scene.ts';
-import { createStage } from './stage.ts';
+import { createSceneContext } from './context.ts';
 import { Transcript } from './transcript.ts';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -30,18 +30,18 @@ function interruption(): Promise<number> {
 
 function startScene(scene: Scene, plane: ControlPlane) {
   const transcript = new Transcript();
-  const crew = createStage(plane, (line) => transcript.write(line));
+  const runner = createSceneContext(plane, (line) => transcript.write(line));
   const play = async () => {
     try {
-      await scene.play(crew.stage);
+      await scene.play(runner.context);
       return true;
     } catch (error) {
       transcript.write(`  FAILED: ${messageOf(error)}`);
-      crew.showLogs();
+      runner.showLogs();
       return false;
     }
   };
-  return { title: scene.title, transcript, clear: () => crew.clear(), succeeded: play() };
+  return { title: scene.title, transcript, clear: () => runner.clear(), succeeded: play() };
 }
 
 /** Plays the scenes at once, prints them in order, clears up, and resolves with the exit code. */

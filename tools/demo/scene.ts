@@ -6,10 +6,10 @@ import type { ControlPlane, KubeObject, Program } from '@bellwether/testkit';
  */
 export interface Scene {
   title: string;
-  play: (stage: Stage) => Promise<void>;
+  play: (context: SceneContext) => Promise<void>;
 }
 
-export interface Stage {
+export interface SceneContext {
   plane: ControlPlane;
   /** Narrates the next step. */
   say: (text: string) => void;

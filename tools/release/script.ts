@@ -15,7 +15,7 @@ function readFlags<F extends Flags>(options: F): Values<F> {
   }
 }
 
-/** Runs a script on the process's flags. What the user can mend is shown without a stack trace. */
+/** Runs a script on the process's flags. What the user can fix is shown without a stack trace. */
 export async function runScript<F extends Flags>(
   flags: F,
   main: (values: Values<F>) => Promise<void>,

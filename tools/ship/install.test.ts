@@ -38,9 +38,9 @@ const commandsIn = (cwd) => readdir(join(cwd, 'node_modules/.bin'));
 async function expectWorking(cwd, name, usual) {
   const main = join(cwd, 'node_modules/.bin', name);
   expect(parse(await sh([main, 'crds'])).spec.names.kind).toBe(usual.kind);
-  const world = { adapter: { ...usual, main }, cloud: await usual.start() };
-  onTestFinished(() => world.cloud.stop());
-  const { code, checks } = await runCheck(world, scenario(world, 'front').objects);
+  const fixture = { adapter: { ...usual, main }, cloud: await usual.start() };
+  onTestFinished(() => fixture.cloud.stop());
+  const { code, checks } = await runCheck(fixture, scenario(fixture, 'front').objects);
   expect([code, checks.front.status.phase]).toEqual([0, 'Provisioned']);
 }
 

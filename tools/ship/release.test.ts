@@ -175,7 +175,7 @@ test('what the key did not sign does not verify', async () => {
 });
 
 test('a change to the docs or to tests releases nothing', async () => {
-  await commit('fix(docs): mend a link', 'docs/aws.md');
+  await commit('fix(docs): fix a link', 'docs/aws.md');
   await commit('test(testkit): wait longer', 'packages/testkit/src/wait.ts');
   expect(await release()).toEqual([]);
 });

@@ -1,27 +1,27 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ContractFault } from '@bellwether/testkit/contract';
 import * as z from 'zod';
-import type { Dice } from './dice.ts';
-import type { Witness } from './witness.ts';
-import { adapters, type World } from './world.ts';
+import type { SeededRandom } from './random.ts';
+import type { Verifier } from './verifier.ts';
+import { adapters, type Environment } from './environment.ts';
 
 /** Longer than a Lease lasts. */
 const FREEZE_MS = 18_000;
 
 export interface Round {
-  world: World;
-  witness: Witness;
-  dice: Dice;
+  environment: Environment;
+  verifier: Verifier;
+  random: SeededRandom;
   /** Ends a fault after a time. The round waits for it. */
-  cureAfter: (delayMs: number, cure: () => void) => void;
+  clearAfter: (delayMs: number, clear: () => void) => void;
   /** The machines that were given a notice in this round, which must stand until it is seen. */
   noticed: Set<string>;
 }
 
 export interface Fault {
-  /** How many of it there are in a deck. */
-  cards: number;
-  strike: (round: Round) => unknown;
+  /** How many of it there are in a batch. */
+  weight: number;
+  inject: (round: Round) => unknown;
 }
 
 const wireFaults: Record<string, ContractFault> = {
@@ -38,10 +38,10 @@ const wireFaults: Record<string, ContractFault> = {
 const states = ['ready', 'ready', 'absent', 'pending', 'changing', 'degraded'] as const;
 
 /** What the cloud and its users do in the ordinary way, between faults. */
-export function stir({ world, dice, noticed }: Round): void {
-  dice.pick(world.tenants).put(dice.pick(states));
-  const machine = dice.pick(world.machines);
-  if (dice.below(3) > 0 || noticed.has(machine.nodeName)) return;
+export function churn({ environment, random, noticed }: Round): void {
+  random.pick(environment.tenants).put(random.pick(states));
+  const machine = random.pick(environment.machines);
+  if (random.below(3) > 0 || noticed.has(machine.nodeName)) return;
   machine.hasNotice = !machine.hasNotice;
   machine.hasHadNotice = true;
   if (machine.hasNotice) noticed.add(machine.nodeName);
@@ -49,28 +49,28 @@ export function stir({ world, dice, noticed }: Round): void {
 }
 
 /** Changes every resource of one cloud, and gives its leader once the writes have begun. */
-async function leaderInMidWrite({ world, witness, dice }: Round) {
-  const [app, adapter] = dice.pick(Object.entries(adapters));
-  for (const tenant of world.tenants) if (tenant.adapter === adapter) tenant.put(dice.pick(states));
+async function leaderInMidWrite({ environment, verifier, random }: Round) {
+  const [app, adapter] = random.pick(Object.entries(adapters));
+  for (const tenant of environment.tenants) if (tenant.adapter === adapter) tenant.put(random.pick(states));
   const written = new Promise<void>((resolve) => {
-    witness.onCheckWrite = (kind) => kind === adapter.kind && resolve();
+    verifier.onCheckWrite = (kind) => kind === adapter.kind && resolve();
   });
   await Promise.race([written, sleep(3000)]);
-  return leaderOf(world, `controller ${app}-a`);
+  return leaderOf(environment, `controller ${app}-a`);
 }
 
 /** In the gap between two leaders, it gives a standby. */
-function leaderOf({ replicas }: World, name: string) {
+function leaderOf({ replicas }: Environment, name: string) {
   const candidates = replicas.filter(({ spec }) => spec.name === name);
   return candidates.find(({ isLeading }) => isLeading) ?? candidates[0];
 }
 
-function anyLeader({ world, dice }: Round) {
-  const { spec } = dice.pick(world.replicas.filter(({ spec }) => !spec.spared));
-  return leaderOf(world, spec.name);
+function anyLeader({ environment, random }: Round) {
+  const { spec } = random.pick(environment.replicas.filter(({ spec }) => !spec.spared));
+  return leaderOf(environment, spec.name);
 }
 
-async function compactEtcd({ world: { plane } }: Round) {
+async function compactEtcd({ environment: { plane } }: Round) {
   const post = async (path: string, body: object) => {
     const reply = await fetch(plane.etcdUrl + path, { method: 'POST', body: JSON.stringify(body) });
     if (!reply.ok) throw new Error(`etcd answered ${path} with ${await reply.text()}`);
@@ -82,25 +82,25 @@ async function compactEtcd({ world: { plane } }: Round) {
 }
 
 const onTenant = (
-  cards: number,
-  strike: (tenant: World['tenants'][number], round: Round) => unknown,
-): Fault => ({ cards, strike: (round) => strike(round.dice.pick(round.world.tenants), round) });
+  weight: number,
+  inject: (tenant: Environment['tenants'][number], round: Round) => unknown,
+): Fault => ({ weight, inject: (round) => inject(round.random.pick(round.environment.tenants), round) });
 
 const clouds = Object.entries(wireFaults).flatMap(([name, fault]): [string, Fault][] => [
   [
     `a cloud ${name}`,
-    onTenant(5, ({ account }, { dice, cureAfter }) => {
-      const fail = dice.below(4) === 0 ? account.failSignIns : account.failReads;
-      cureAfter(1000 + dice.below(6000), fail(fault));
+    onTenant(5, ({ account }, { random, clearAfter }) => {
+      const fail = random.below(4) === 0 ? account.failSignIns : account.failReads;
+      clearAfter(1000 + random.below(6000), fail(fault));
       if (fail === account.failSignIns) account.revokeTokens();
     }),
   ],
   [
     `a notice source ${name}`,
     {
-      cards: 2,
-      strike: ({ world, dice, cureAfter }) =>
-        cureAfter(1000 + dice.below(4000), dice.pick(world.machines).fail(fault)),
+      weight: 2,
+      inject: ({ environment, random, clearAfter }) =>
+        clearAfter(1000 + random.below(4000), random.pick(environment.machines).fail(fault)),
     },
   ],
 ]);
@@ -111,45 +111,45 @@ export const faults: Record<string, Fault> = {
   'a password is rotated': onTenant(8, (tenant) => tenant.rotate()),
   'a Secret goes wrong': onTenant(2, (tenant) => tenant.putSecret('wrong')),
   'a Secret is deleted': onTenant(2, (tenant) => tenant.deleteSecret()),
-  'a permission is taken or given': onTenant(4, (tenant, { dice }) =>
-    tenant.permit(dice.below(4) > 0),
+  'a permission is taken or given': onTenant(4, (tenant, { random }) =>
+    tenant.permit(random.below(4) > 0),
   ),
-  'a check is deleted and made again': onTenant(8, (tenant, { dice }) =>
-    tenant.remakeCheck(dice.pick(tenant.checkNames)),
+  'a check is deleted and made again': onTenant(8, (tenant, { random }) =>
+    tenant.remakeCheck(random.pick(tenant.checkNames)),
   ),
-  'a check is edited': onTenant(4, (tenant, { dice }) =>
-    tenant.editCheck(dice.pick(tenant.checkNames), `${1500 + dice.below(1000)}ms`),
+  'a check is edited': onTenant(4, (tenant, { random }) =>
+    tenant.editCheck(random.pick(tenant.checkNames), `${1500 + random.below(1000)}ms`),
   ),
-  'etcd is compacted': { cards: 2, strike: compactEtcd },
-  'connections drop': { cards: 3, strike: ({ world }) => world.proxy.dropConnections() },
-  'watches go silent': { cards: 1, strike: ({ world }) => world.proxy.silence() },
+  'etcd is compacted': { weight: 2, inject: compactEtcd },
+  'connections drop': { weight: 3, inject: ({ environment }) => environment.proxy.dropConnections() },
+  'watches go silent': { weight: 1, inject: ({ environment }) => environment.proxy.silence() },
   'the API server is killed': {
-    cards: 1,
-    async strike(round) {
-      await round.world.plane.stopApiServer();
-      for (let changes = 0; changes < 10; changes++) stir(round);
-      await sleep(round.dice.below(3000));
-      await round.world.plane.startApiServer();
+    weight: 1,
+    async inject(round) {
+      await round.environment.plane.stopApiServer();
+      for (let changes = 0; changes < 10; changes++) churn(round);
+      await sleep(round.random.below(3000));
+      await round.environment.plane.startApiServer();
     },
   },
   'a leader or an agent is killed': {
-    cards: 2,
-    strike: (round) => anyLeader(round)?.restart('SIGKILL'),
+    weight: 2,
+    inject: (round) => anyLeader(round)?.restart('SIGKILL'),
   },
   'a leader or an agent is stopped': {
-    cards: 1,
-    strike: (round) => anyLeader(round)?.restart('SIGTERM'),
+    weight: 1,
+    inject: (round) => anyLeader(round)?.restart('SIGTERM'),
   },
   'a leader is killed in the middle of its writes': {
-    cards: 1,
-    strike: async (round) => (await leaderInMidWrite(round))?.restart('SIGKILL'),
+    weight: 1,
+    inject: async (round) => (await leaderInMidWrite(round))?.restart('SIGKILL'),
   },
   'a leader is frozen past its Lease': {
-    cards: 1,
-    async strike(round) {
+    weight: 1,
+    async inject(round) {
       const program = (await leaderInMidWrite(round))?.program;
       program?.kill('SIGSTOP');
-      round.cureAfter(FREEZE_MS, () => program?.kill('SIGCONT'));
+      round.clearAfter(FREEZE_MS, () => program?.kill('SIGCONT'));
     },
   },
 };

@@ -14,7 +14,7 @@ const SERVERS_PER_PROJECT = 5;
 export interface Machine {
   nodeName: string;
   setNotice: (stands: boolean) => void;
-  /** Returns the cure. */
+  /** Returns the clear. */
   fail: (fault: ContractFault) => () => void;
 }
 

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { checkFor, checkPath, secretFor, startAzureSimulator } from '@bellwether/azure/simulator';
 import { conditionOf, waitFor, type KubeObject } from '@bellwether/testkit';
-import type { Scene, Stage } from '../scene.ts';
+import type { Scene, SceneContext } from '../scene.ts';
 
 const NAMESPACE = 'azure-demo';
 const GRACE = '4s';
@@ -13,26 +13,26 @@ const isHeld = (check: KubeObject) => isReady(check) && check.status?.lastError 
 const hasReason = (reason: string) => (check: KubeObject) =>
   conditionOf(check, 'Ready')?.reason === reason;
 
-async function setUp(stage: Stage) {
-  const { plane } = stage;
+async function setUp(context: SceneContext) {
+  const { plane } = context;
   const azure = await startAzureSimulator();
-  stage.onCleanup(azure.stop);
+  context.onCleanup(azure.stop);
   const account = azure.addAccount();
   const scope = account.subscriptionId;
 
-  await plane.apply((await stage.run('azure', ['crds'])).stdout);
+  await plane.apply((await context.run('azure', ['crds'])).stdout);
   await plane.apply([
     { apiVersion: 'v1', kind: 'Namespace', metadata: { name: NAMESPACE } },
     secretFor(account, NAMESPACE),
   ]);
   const flags = ['--kubeconfig', plane.kubeconfig, '--namespace', NAMESPACE, '--grace', GRACE];
-  stage.start('azure', ['controller', ...flags, ...azure.flags], azure.env);
+  context.start('azure', ['controller', ...flags, ...azure.flags], azure.env);
 
   const until = (description: string, holds: (check: KubeObject) => boolean, name = 'pool1') =>
-    stage.until(description, checkPath(NAMESPACE, name), holds);
+    context.until(description, checkPath(NAMESPACE, name), holds);
   const computeCalls = () => azure.calls.count({ scope, service: 'compute' });
   return {
-    ...stage,
+    ...context,
     azure,
     account,
     scope,
@@ -40,12 +40,12 @@ async function setUp(stage: Stage) {
     computeCalls,
     addCheck: (name: string, spec: object) =>
       plane.apply(checkFor(account, NAMESPACE, name, { interval: '1s', ...spec })),
-    show: async (...args: Parameters<typeof until>) => stage.showCheck(await until(...args)),
+    show: async (...args: Parameters<typeof until>) => context.showCheck(await until(...args)),
     writes: async () =>
       (await plane.writes({ namespace: NAMESPACE, name: 'pool1', subresource: 'status' })).length,
-    looks: (count: number) => {
+    probes: (count: number) => {
       const target = computeCalls() + count;
-      return waitFor('the next looks', () => computeCalls() >= target);
+      return waitFor('the next probes', () => computeCalls() >= target);
     },
   };
 }
@@ -78,17 +78,17 @@ async function lockOut({ account, plane, say, show }: Pool) {
   await plane.apply(secretFor(account, NAMESPACE, { AZURE_CLIENT_SECRET: 'a-wrong-secret' }));
   await show('the failure', hasReason('Unauthenticated'));
 
-  say('The Secret is mended, and the failure clears itself.');
+  say('The Secret is fixed, and the failure clears itself.');
   await plane.apply(secretFor(account, NAMESPACE));
   await show('the recovery', isReady);
 }
 
-async function update({ account: { group }, say, show, until, looks, writes }: Pool) {
+async function update({ account: { group }, say, show, until, probes, writes }: Pool) {
   const before = await writes();
-  await looks(2);
+  await probes(2);
   const written = (await writes()) - before;
   assert.equal(written, 0);
-  say(`Two more looks at the ready pool make ${written} writes.`);
+  say(`Two more probes of the ready pool make ${written} writes.`);
 
   say('The scale set goes Updating: an ordinary change, so it stays ready.');
   group.scaleSets.set('nodepool-pool1', { state: 'Updating' });
@@ -132,8 +132,8 @@ async function cutOff({ azure, account, scope, addCheck, say, show, until, write
 
 export default {
   title: 'Azure: a node pool becomes ready, and what happens when things go wrong',
-  async play(stage) {
-    const pool = await setUp(stage);
+  async play(context) {
+    const pool = await setUp(context);
     for (const act of [build, lockOut, update, cutOff]) await act(pool);
   },
 } satisfies Scene;

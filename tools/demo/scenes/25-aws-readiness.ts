@@ -52,7 +52,7 @@ export default {
     const allow = account.deny('elasticloadbalancing:DescribeLoadBalancers');
     await show('Unauthorized');
 
-    say('The policy is mended, and the failure clears itself.');
+    say('The policy is fixed, and the failure clears itself.');
     allow();
     await show('Ready');
 

@@ -40,8 +40,8 @@ export default {
 
     say("The cloud's operator adds the service. Nobody touches the check, and the failure clears.");
     account.addService('load-balancer');
-    const mended = await until('the recovery', path, hasReason('Ready'));
-    assert.equal(mended.status?.failureReason, undefined);
-    showCheck(mended);
+    const fixed = await until('the recovery', path, hasReason('Ready'));
+    assert.equal(fixed.status?.failureReason, undefined);
+    showCheck(fixed);
   },
 } satisfies Scene;

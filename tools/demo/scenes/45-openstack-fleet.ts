@@ -43,9 +43,9 @@ export default {
     start('openstack', ['agent', `--kubeconfig=${kubeconfig}`, ...flags], cloud.env);
     await afterLists(2);
 
-    const mend = cloud.inject({ service: 'compute' }, { kind: 'garbage', body: '{"servers":[]}' });
+    const clearFault = cloud.inject({ service: 'compute' }, { kind: 'garbage', body: '{"servers":[]}' });
     await afterLists(4);
-    mend();
+    clearFault();
     const writes = await plane.writes({ user });
     assert.deepEqual(writes, []);
     say(`Nova returns an empty list for a while. The audit log shows ${writes.length} writes.`);

@@ -52,8 +52,8 @@ export default {
 
     say("The cloud's operator adds the service.");
     account.addService('load-balancer');
-    const mended = await until('the recovery', path, ({ status }) => status?.ready === true);
-    assert.equal(mended.status?.failureReason, undefined);
+    const fixed = await until('the recovery', path, ({ status }) => status?.ready === true);
+    assert.equal(fixed.status?.failureReason, undefined);
     await waitFor(
       "the Cluster's recovery",
       async () => !(await capi.failureOf(cluster)).failureReason,

@@ -1,6 +1,6 @@
 import { conditionOf, keepWatching, statusViolations, type KubeObject } from '@bellwether/testkit';
 import { collectionOf } from './tenant.ts';
-import { adapters, type World } from './world.ts';
+import { adapters, type Environment } from './environment.ts';
 
 const keyOf = (namespace: string | undefined, name: string) => `${namespace ?? ''}/${name}`;
 
@@ -14,14 +14,14 @@ function stampOf({ status }: KubeObject): { generation: number; time: string } {
 }
 
 /** Sees every version of every check and Node, past the faulty network, and holds each to the truth. */
-export class Witness {
+export class Verifier {
   readonly #objects = new Map<string, KubeObject>();
   #stops: (() => void)[] = [];
   versions = 0;
   onCheckWrite: ((kind: string | undefined) => void) | undefined;
 
   constructor(
-    private readonly world: World,
+    private readonly environment: Environment,
     private readonly violation: (what: string) => void,
   ) {}
 
@@ -29,7 +29,7 @@ export class Witness {
     const paths = ['/api/v1/nodes', ...Object.values(adapters).map((one) => collectionOf(one))];
     this.#stops = await Promise.all(
       paths.map((path) =>
-        keepWatching(this.world.plane, path, ({ type, object }) => {
+        keepWatching(this.environment.plane, path, ({ type, object }) => {
           if (type === 'ADDED' || type === 'MODIFIED') this.#see(object);
         }),
       ),
@@ -42,14 +42,14 @@ export class Witness {
 
   /** Where the cluster differs from the simulators' truth now. */
   disagreements(): string[] {
-    const ofChecks = this.world.tenants.flatMap((tenant) =>
+    const ofChecks = this.environment.tenants.flatMap((tenant) =>
       tenant.checkNames.flatMap((name) => {
         const key = keyOf(tenant.namespace, name);
         const difference = tenant.disagreement(this.#objects.get(key));
         return difference ? `${tenant.adapter.kind} ${key} ${difference}` : [];
       }),
     );
-    const ofNodes = this.world.machines.flatMap(({ nodeName, hasNotice }) => {
+    const ofNodes = this.environment.machines.flatMap(({ nodeName, hasNotice }) => {
       const node = this.#objects.get(keyOf(undefined, nodeName));
       const agrees = isMarked(node) === hasNotice && !!node?.spec?.unschedulable === hasNotice;
       return agrees
@@ -72,7 +72,7 @@ export class Witness {
   }
 
   #judgeNode(node: KubeObject): string[] {
-    const machine = this.world.machines.find(({ nodeName }) => nodeName === node.metadata.name);
+    const machine = this.environment.machines.find(({ nodeName }) => nodeName === node.metadata.name);
     return isMarked(node) && !machine?.hasHadNotice ? ['falsely marked'] : [];
   }
 
@@ -80,7 +80,7 @@ export class Witness {
     const { status, metadata } = check;
     if (!status?.conditions) return [];
     this.onCheckWrite?.(check.kind);
-    const tenant = this.world.tenants.find(({ namespace }) => namespace === metadata.namespace);
+    const tenant = this.environment.tenants.find(({ namespace }) => namespace === metadata.namespace);
     const [now, earlier] = [
       stampOf(check),
       before?.metadata.uid === metadata.uid && before && stampOf(before),

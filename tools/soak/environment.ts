@@ -23,10 +23,10 @@ export interface Watched extends Machine {
   hasHadNotice: boolean;
 }
 
-export type World = Awaited<ReturnType<typeof buildWorld>>;
+export type Environment = Awaited<ReturnType<typeof startEnvironment>>;
 
 /** All three clouds' controllers and agents on one control plane, behind a network that can fail. */
-export async function buildWorld(onCrash: (what: string) => void) {
+export async function startEnvironment(onCrash: (what: string) => void) {
   const plane = await startControlPlane({ audit: false });
   const port = new URL(plane.url).port;
   const proxy = await startTcpProxy(Number(port));

@@ -9,7 +9,7 @@ import {
   type Program,
 } from '@bellwether/testkit';
 import { mainOf } from '../setup/apps.js';
-import type { Stage } from './scene.ts';
+import type { SceneContext } from './scene.ts';
 
 const UNTIL_TIMEOUT_MS = 45_000;
 const STOP_TIMEOUT_MS = 5000;
@@ -22,8 +22,8 @@ async function stop(program: Program) {
   clearTimeout(timer);
 }
 
-/** A scene's stage, with what the demo needs to explain a failure and to clear up. */
-export function createStage(plane: ControlPlane, write: (line: string) => void) {
+/** A scene's context, with what the demo needs to explain a failure and to clear up. */
+export function createSceneContext(plane: ControlPlane, write: (line: string) => void) {
   const programs: { command: string; program: Program }[] = [];
   const cleanups: (() => unknown)[] = [];
   const show = (lines: string[]) => {
@@ -35,7 +35,7 @@ export function createStage(plane: ControlPlane, write: (line: string) => void) 
     show(drawTree([branch], style).trimEnd().split('\n'));
   };
 
-  const stage: Stage = {
+  const context: SceneContext = {
     plane,
     say: (text) => write(`  ${text}`),
     start(app, args, env) {
@@ -65,7 +65,7 @@ export function createStage(plane: ControlPlane, write: (line: string) => void) 
   };
 
   return {
-    stage,
+    context,
     showLogs() {
       for (const { command, program } of programs) {
         write(`  The log of \`${command}\` ends:`);

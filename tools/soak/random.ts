@@ -1,13 +1,13 @@
 import { createHash } from 'node:crypto';
 
 /** The same seed gives the same faults in the same order. Their timing is the machine's. */
-export class Dice {
-  #throws = 0;
+export class SeededRandom {
+  #draws = 0;
 
   constructor(private readonly seed: number) {}
 
   below(limit: number): number {
-    const hash = createHash('sha256').update(`${this.seed} ${this.#throws++}`).digest();
+    const hash = createHash('sha256').update(`${this.seed} ${this.#draws++}`).digest();
     return hash.readUInt32BE() % limit;
   }
 
