@@ -95,7 +95,9 @@ async function steadyState({ report }: Bench, site: Site, cloud: Cloud): Promise
     probes.push(await probeCount(controller));
   }
   const total = probes.at(-1) ?? NaN;
-  const busiest = Math.max(...probes.slice(1).map((count, index) => count - (probes[index] ?? NaN)));
+  const busiest = Math.max(
+    ...probes.slice(1).map((count, index) => count - (probes[index] ?? NaN)),
+  );
   const cpuPerProbe = (cpuMs(controller) - cpuBefore) / total;
   const { peak } = memoryMiB(controller);
   await controller.stop();

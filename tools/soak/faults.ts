@@ -51,7 +51,8 @@ export function churn({ environment, random, noticed }: Round): void {
 /** Changes every resource of one cloud, and gives its leader once the writes have begun. */
 async function leaderInMidWrite({ environment, verifier, random }: Round) {
   const [app, adapter] = random.pick(Object.entries(adapters));
-  for (const tenant of environment.tenants) if (tenant.adapter === adapter) tenant.put(random.pick(states));
+  for (const tenant of environment.tenants)
+    if (tenant.adapter === adapter) tenant.put(random.pick(states));
   const written = new Promise<void>((resolve) => {
     verifier.onCheckWrite = (kind) => kind === adapter.kind && resolve();
   });
@@ -84,7 +85,10 @@ async function compactEtcd({ environment: { plane } }: Round) {
 const onTenant = (
   weight: number,
   inject: (tenant: Environment['tenants'][number], round: Round) => unknown,
-): Fault => ({ weight, inject: (round) => inject(round.random.pick(round.environment.tenants), round) });
+): Fault => ({
+  weight,
+  inject: (round) => inject(round.random.pick(round.environment.tenants), round),
+});
 
 const clouds = Object.entries(wireFaults).flatMap(([name, fault]): [string, Fault][] => [
   [
@@ -121,7 +125,10 @@ export const faults: Record<string, Fault> = {
     tenant.editCheck(random.pick(tenant.checkNames), `${1500 + random.below(1000)}ms`),
   ),
   'etcd is compacted': { weight: 2, inject: compactEtcd },
-  'connections drop': { weight: 3, inject: ({ environment }) => environment.proxy.dropConnections() },
+  'connections drop': {
+    weight: 3,
+    inject: ({ environment }) => environment.proxy.dropConnections(),
+  },
   'watches go silent': { weight: 1, inject: ({ environment }) => environment.proxy.silence() },
   'the API server is killed': {
     weight: 1,

@@ -78,7 +78,11 @@ export async function soak(options: SoakOptions): Promise<number> {
 }
 
 /** Waits until every status and Node tells the truth. From then on, old causes excuse nothing. */
-async function agree(environment: Environment, verifier: Verifier, violation: (what: string) => void) {
+async function agree(
+  environment: Environment,
+  verifier: Verifier,
+  violation: (what: string) => void,
+) {
   const startedAt = performance.now();
   const agrees = () => verifier.disagreements().length === 0;
   // A status may agree by chance while a probe of the old state is still under way.

@@ -72,7 +72,9 @@ export class Verifier {
   }
 
   #judgeNode(node: KubeObject): string[] {
-    const machine = this.environment.machines.find(({ nodeName }) => nodeName === node.metadata.name);
+    const machine = this.environment.machines.find(
+      ({ nodeName }) => nodeName === node.metadata.name,
+    );
     return isMarked(node) && !machine?.hasHadNotice ? ['falsely marked'] : [];
   }
 
@@ -80,7 +82,9 @@ export class Verifier {
     const { status, metadata } = check;
     if (!status?.conditions) return [];
     this.onCheckWrite?.(check.kind);
-    const tenant = this.environment.tenants.find(({ namespace }) => namespace === metadata.namespace);
+    const tenant = this.environment.tenants.find(
+      ({ namespace }) => namespace === metadata.namespace,
+    );
     const [now, earlier] = [
       stampOf(check),
       before?.metadata.uid === metadata.uid && before && stampOf(before),

@@ -43,7 +43,10 @@ export default {
     start('openstack', ['agent', `--kubeconfig=${kubeconfig}`, ...flags], cloud.env);
     await afterLists(2);
 
-    const clearFault = cloud.inject({ service: 'compute' }, { kind: 'garbage', body: '{"servers":[]}' });
+    const clearFault = cloud.inject(
+      { service: 'compute' },
+      { kind: 'garbage', body: '{"servers":[]}' },
+    );
     await afterLists(4);
     clearFault();
     const writes = await plane.writes({ user });

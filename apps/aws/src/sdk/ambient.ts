@@ -1,10 +1,12 @@
 // The process's own identity, from the SDK's default chain.
 import { defaultProvider } from '@aws-sdk/credential-provider-node';
+import type { Keys } from '../credentials.ts';
 import { hasCode, NoAnswerError } from '../failures.ts';
 import { onAwsTime, translate } from './exchange.ts';
 import { handle } from './http.ts';
 import { clientOptions } from './session.ts';
-import type { ExpiringKeys } from './sign-in.ts';
+
+export type ExpiringKeys = Keys & { expiration?: Date | undefined };
 
 /** STS now and then refuses a good web identity token, so only a second refusal counts. */
 export function ambientKeys(region: string, signal: AbortSignal): Promise<ExpiringKeys> {

@@ -1,9 +1,8 @@
 import type { SignedIn } from '@bellwether/core/provider';
-import { secretsOfKeys, type Credentials, type Keys } from '../credentials.ts';
+import { secretsOfKeys, type Credentials } from '../credentials.ts';
+import type { ExpiringKeys } from './ambient.ts';
 import { toLocalTime } from './exchange.ts';
 import { Session } from './session.ts';
-
-export type ExpiringKeys = Keys & { expiration?: Date | undefined };
 
 async function baseKeys({ identity, region }: Credentials, signal: AbortSignal) {
   if (identity.type === 'keys') return identity;
