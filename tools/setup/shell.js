@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
-/** A failure that the user can mend. It is shown without a stack trace. */
+/** A failure that the user can fix. It is shown without a stack trace. */
 export class SetupError extends Error {}
 
 /** @param {string} text */

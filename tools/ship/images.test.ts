@@ -7,7 +7,7 @@ import { azureAdapter } from '@bellwether/azure/contract-adapter';
 import * as azure from '@bellwether/azure/simulator';
 import { openStackAdapter } from '@bellwether/openstack/contract-adapter';
 import { scratchDirectory, startControlPlane } from '@bellwether/testkit';
-import { createTeam, fleetAgentIdentity, nodeCondition } from '@bellwether/testkit/contract';
+import { createTenant, fleetAgentIdentity, nodeCondition } from '@bellwether/testkit/contract';
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
 import { ROOT } from '../setup/shell.js';
 import { unpackImage } from './container.ts';
@@ -171,7 +171,7 @@ describe.each(Object.entries(providers))('the image of %s', (app, { adapter, sdk
     expect(await outputOf('--version')).toBe(`${version}\n`);
     await plane.apply(await outputOf('crds'));
     const controller = await serve(plane.kubeconfig, ['controller', ...cloud.flags]);
-    const check = await (await createTeam({ adapter, cloud, plane })).addCheck('front');
+    const check = await (await createTenant({ adapter, cloud, plane })).addCheck('front');
     await check.until(({ status }) => status.phase === 'Provisioned');
 
     const status = await readFile(`/proc/${controller.pid}/status`, 'utf8');

@@ -57,7 +57,7 @@ async function nodeWithAgent(yard: Yard, app: keyof typeof metadataOf, spared: b
     setNotice: (stands) => (stands ? metadata.give() : metadata.withdraw()),
     fail(fault) {
       metadata.fail('all', asMetadataFault(fault));
-      return metadata.mend;
+      return metadata.clearFaults;
     },
   } satisfies Machine;
 }

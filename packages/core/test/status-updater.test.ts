@@ -130,11 +130,11 @@ it('loses nothing, its own or the other, under a competing writer', async () => 
       await plane.patch(`${path}/status`, { status: { providerStatus: { [`r${n}`]: n } } });
   };
   const ours = async () => {
-    for (let n = 0; n < 20; n++) await updater.success(object, 'Reconcile', `Pass ${n}`);
+    for (let n = 0; n < 20; n++) await updater.success(object, 'Reconcile', `Reconcile ${n}`);
   };
   await Promise.all([rival(), ours()]);
   const final = await status();
   expect(Object.keys(final.providerStatus)).toHaveLength(100);
-  expect(final.lastOperation.description).toBe('Pass 19');
+  expect(final.lastOperation.description).toBe('Reconcile 19');
   expect((await writes()).map(({ code }) => code)).toContain(409);
 });

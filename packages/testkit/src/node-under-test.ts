@@ -7,7 +7,7 @@ import { conditionOf, type Condition } from './objects.ts';
 import { startProgram, type Program } from './program.ts';
 import { waitFor } from './wait.ts';
 
-const patience = { timeoutMs: 40_000 };
+const longWait = { timeoutMs: 40_000 };
 
 export interface NodeUnderTestOptions {
   /** The built program. */
@@ -35,14 +35,14 @@ export function nodeCondition(
     const condition = conditionOf(await plane.get(`/api/v1/nodes/${name}`), type);
     return condition?.status === status && condition;
   };
-  return waitFor(`${type} of ${name} to be ${status}`, probe, patience);
+  return waitFor(`${type} of ${name} to be ${status}`, probe, longWait);
 }
 
 /** Waits until each count has grown by `times`. The second poll shows that the first was dealt with. */
 export async function morePolls(polls: () => number[], times = 2): Promise<void> {
   const before = polls();
   const hasPolled = () => polls().every((count, at) => count >= (before[at] ?? 0) + times);
-  await waitFor('the agent to poll', hasPolled, patience);
+  await waitFor('the agent to poll', hasPolled, longWait);
 }
 
 /** A new Node, and the means to run its agent, for the length of a test. */
@@ -87,7 +87,7 @@ export async function nodeUnderTest(
       const before = await watches();
       const agent = launch(flags, env);
       await morePolls(polls);
-      await waitFor('a watch', async () => (await watches()) > before, patience);
+      await waitFor('a watch', async () => (await watches()) > before, longWait);
       return agent;
     },
     condition: async (type = 'Terminating') => conditionOf(await plane.get(path), type),

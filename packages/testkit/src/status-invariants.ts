@@ -163,7 +163,7 @@ function lengthRules(status: Status): Rule[] {
   ]);
 }
 
-/** Every way in which the status of a check that has been looked at contradicts itself. */
+/** Every way in which the status of a check that has been probed contradicts itself. */
 export function statusViolations(status: unknown): string[] {
   const parsed = statusSchema.safeParse(status);
   if (!parsed.success) {

@@ -37,7 +37,7 @@ export default {
       metadata.fail('all', fault);
       await afterPolls(2);
     }
-    metadata.mend();
+    metadata.clearFaults();
     await afterPolls(2);
     const writes = await plane.writes({ user });
     if (writes.length > 0) throw new Error('The agent wrote to a node that has no notice');

@@ -14,7 +14,7 @@ export const EXCLUSION = 'node.kubernetes.io/exclude-from-external-load-balancer
 const CORDONED_FOR = 'bellwether.dev/cordoned-for';
 
 const usualFlags = ['--poll-interval=100ms', '--listen=127.0.0.1:0'];
-const patience = { timeoutMs: 40_000 };
+const longWait = { timeoutMs: 40_000 };
 
 export function useWorkers() {
   vi.setConfig({ maxConcurrency: 6, testTimeout: 120_000 });
@@ -58,7 +58,7 @@ export function useWorkers() {
         waitFor(
           `the Event ${reason}`,
           async () => (await events()).find((e) => e.reason === reason),
-          patience,
+          longWait,
         ),
       evictions: (name) => plane.writes({ user: node.user, subresource: 'eviction', name }),
       /** The steps taken so far are exactly these, in the metric and in the Events. */

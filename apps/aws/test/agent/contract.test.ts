@@ -39,7 +39,7 @@ describeNoticeContract({
       },
       fail(fault) {
         for (const item of terminationItems) metadata.fail(item, fault);
-        return metadata.mend;
+        return metadata.clearFaults;
       },
       polls: () => terminationItems.map((item) => metadata.calls(item).length),
       close: metadata.close,

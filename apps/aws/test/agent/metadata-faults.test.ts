@@ -22,7 +22,7 @@ describe.concurrent('the agent', () => {
     context.expect(await node.terminating()).toEqual(mark);
 
     node.metadata.withdraw();
-    node.metadata.mend();
+    node.metadata.clearFaults();
     await node.becomes('False');
   });
 
@@ -58,7 +58,7 @@ describe.concurrent('the agent', () => {
     const agent = node.launch(fast);
     await context.expect.poll(agent.stderr).toContain('hop limit');
 
-    node.metadata.mend();
+    node.metadata.clearFaults();
     await node.becomes('True');
   });
 

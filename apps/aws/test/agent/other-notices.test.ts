@@ -54,7 +54,7 @@ describe.concurrent('the agent', () => {
     context.expect(await node.condition('MaintenanceScheduled')).toEqual(mark);
     context.expect(agent.stderr()).toContain("1 of 2 listed events can't be read");
 
-    node.metadata.mend();
+    node.metadata.clearFaults();
     await node.becomes('False', 'MaintenanceScheduled');
   });
 

@@ -1,5 +1,9 @@
 import { observed, owned } from '@bellwether/testkit';
-import { createTenant, describeBindings, placeCluster } from '@bellwether/testkit/contract';
+import {
+  createTenantWithCredentials,
+  describeBindings,
+  placeCluster,
+} from '@bellwether/testkit/contract';
 import { describe, it } from 'vitest';
 import { awsAdapter } from '../../simulator/contract-adapter.ts';
 import { resourceId } from '../../simulator/index.ts';
@@ -18,7 +22,7 @@ function putGroup({ account }, name, state) {
   account.autoScalingGroups.set(name, { desired: 1, instances: [{}], status });
 }
 
-const stage = describeBindings({
+const fixture = describeBindings({
   provider: {
     ...awsAdapter,
     addAccount(aws) {
@@ -29,11 +33,14 @@ const stage = describeBindings({
   identityKinds,
 
   /** A role, assumed with a static identity. Both are named after the namespace. */
-  async putCredentials({ team: { namespace: name, scope }, objects }, { data, allowedNamespaces }) {
+  async putCredentials(
+    { tenant: { namespace: name, scope }, objects },
+    { data, allowedNamespaces },
+  ) {
     const namespace = 'capa-system';
     const { AWS_ACCESS_KEY_ID: AccessKeyID, AWS_SECRET_ACCESS_KEY: SecretAccessKey } = data;
     const stringData = { AccessKeyID, SecretAccessKey };
-    await stage.plane.apply([
+    await fixture.plane.apply([
       { apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace } },
       { apiVersion: 'v1', kind: 'Secret', metadata: { namespace, name }, stringData },
     ]);
@@ -45,12 +52,12 @@ const stage = describeBindings({
   cluster: {
     kind: 'AWSCluster',
     conditions: ['LoadBalancerReady', 'VpcReady'],
-    arrange(team, name) {
-      team.account.vpcs.set(VPC, { state: 'available' });
-      putLoadBalancer(team, name, 'ready');
+    arrange(tenant, name) {
+      tenant.account.vpcs.set(VPC, { state: 'available' });
+      putLoadBalancer(tenant, name, 'ready');
       return {
-        region: team.account.region,
-        identityRef: { kind: roleKind, name: team.namespace },
+        region: tenant.account.region,
+        identityRef: { kind: roleKind, name: tenant.namespace },
         network: { vpc: { id: VPC } },
         controlPlaneLoadBalancer: { loadBalancerType: 'nlb' },
       };
@@ -67,8 +74,8 @@ const stage = describeBindings({
     kind: 'AWSMachinePool',
     canBeOwned: false,
     conditions: ['AutoScalingGroupReady'],
-    arrange(team, name) {
-      putGroup(team, name, 'ready');
+    arrange(tenant, name) {
+      putGroup(tenant, name, 'ready');
       return { minSize: 1, maxSize: 3, awsLaunchTemplate: {} };
     },
     put: putGroup,
@@ -82,19 +89,19 @@ describe.concurrent("AWS's own", () => {
   const noLoadBalancer = { controlPlaneLoadBalancer: undefined };
 
   it("an observed cluster's check grows as the provider works", async ({ expect }) => {
-    const team = await createTenant(stage);
+    const tenant = await createTenantWithCredentials(fixture);
     const subnet = { id: 'demo-subnet-private-eu-west-1a' };
     const spec = { ...noLoadBalancer, network: { subnets: [subnet] } };
-    const { object, check } = await placeCluster(stage, team, observed, spec);
+    const { object, check } = await placeCluster(fixture, tenant, observed, spec);
     await check.until('False/Warning/LoadBalancerNotFound');
 
-    team.account.subnets.set(SUBNET, { state: 'available' });
-    team.account.securityGroups.set(GROUP, {});
-    team.account.classicLoadBalancers.set('demo-apiserver', {});
+    tenant.account.subnets.set(SUBNET, { state: 'available' });
+    tenant.account.securityGroups.set(GROUP, {});
+    tenant.account.classicLoadBalancers.set('demo-apiserver', {});
     const network = { vpc: { id: VPC }, subnets: [{ ...subnet, resourceID: SUBNET }] };
-    await stage.objects.patch(object, { spec: { network } });
+    await fixture.objects.patch(object, { spec: { network } });
     const networkStatus = { securityGroups: { node: { id: GROUP, name: 'demo-node' } } };
-    await stage.objects.patchStatus(object, { ready: false, networkStatus });
+    await fixture.objects.patchStatus(object, { ready: false, networkStatus });
 
     await check.until(({ status }) => status.conditions.length === 5);
     expect((await check.until('True')).spec).toMatchObject({
@@ -108,7 +115,12 @@ describe.concurrent("AWS's own", () => {
   it('an owned cluster waits for no load balancer that it never asked for', async ({ expect }) => {
     const controlPlaneEndpoint = { host: 'api.demo.example', port: 6443 };
     const spec = { ...noLoadBalancer, controlPlaneEndpoint };
-    const placed = await placeCluster(stage, await createTenant(stage), owned, spec);
+    const placed = await placeCluster(
+      fixture,
+      await createTenantWithCredentials(fixture),
+      owned,
+      spec,
+    );
     const { status } = await placed.until((object) => object.status?.ready);
     expect(status.conditions.map(({ type }) => type)).toEqual(['Ready', 'VpcReady']);
   });

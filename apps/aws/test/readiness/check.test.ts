@@ -11,12 +11,12 @@ import {
   VPC,
 } from './harness.ts';
 
-const world = useAws({ pageSize: 40 });
+const fixture = useAws({ pageSize: 40 });
 const { vpc, subnets, groups, instances, pool, balancer, classic } = SECTIONS;
 const asIs = () => {};
 
 it('finds each section ready, and prints no warning', async () => {
-  const result = await world.expectVerdicts(
+  const result = await fixture.expectVerdicts(
     Object.values(SECTIONS).map((spec) => [spec, asIs, 'True']),
   );
   expect(result).toMatchObject({ code: 0, stderr: '' });
@@ -24,7 +24,7 @@ it('finds each section ready, and prints no warning', async () => {
 
 it('finds nothing in another region, or through the other load balancer API', async () => {
   const away = (spec) => ({ ...spec, region: 'us-east-2' });
-  await world.expectVerdicts([
+  await fixture.expectVerdicts([
     [away(vpc), asIs, 'False/Warning/VpcNotFound', `${VPC} not found in us-east-2`],
     [away(subnets), asIs, 'False/Warning/SubnetNotFound', SUBNET],
     [away(groups), asIs, 'False/Warning/SecurityGroupNotFound'],
@@ -46,7 +46,7 @@ it('reads states, status checks and causes off the wire', async () => {
     a.autoScalingGroups.set('workers', { desired: 4, instances: [{}], ...fields });
   const noCapacity = 'We currently do not have sufficient m7i.large capacity';
   const name = 'a&Action=b <c>';
-  await world.expectVerdicts([
+  await fixture.expectVerdicts([
     [vpc, (a) => a.vpcs.set(VPC, { state: 'pending' }), 'False/Warning/VpcStatePending'],
     [{ subnets: { ids: [SUBNET], minFreeAddresses: 251 } }, asIs, 'True'],
     [{ subnets: { ids: [SUBNET], minFreeAddresses: 252 } }, asIs, 'False/Error/SubnetAddressesLow'],
@@ -93,10 +93,10 @@ it('reads states, status checks and causes off the wire', async () => {
 });
 
 it('names the one of 250 instances that is missing, across pages', async () => {
-  const account = world.aws.addAccount();
+  const account = fixture.aws.addAccount();
   const ids = addInstances(account, 250);
   account.instances.delete(ids[137]);
-  const { code, checks } = await world.runCheck([
+  const { code, checks } = await fixture.runCheck([
     secretFor(account, 'a'),
     checkFor(account, 'a', 'fleet', { instances: { ids } }),
   ]);
@@ -105,11 +105,11 @@ it('names the one of 250 instances that is missing, across pages', async () => {
 });
 
 it("shares calls between checks, and keeps one's bad ID from the others", async () => {
-  const account = world.aws.addAccount();
+  const account = fixture.aws.addAccount();
   const [good, fresh] = addInstances(account, 2);
   account.instances.get(fresh).unknownToStatus = true;
   const named = { good, fresh, gone: resourceId('i', 99) };
-  const { checks } = await world.runCheck([
+  const { checks } = await fixture.runCheck([
     secretFor(account, 'a'),
     ...Object.entries(named).map(([name, id]) =>
       checkFor(account, 'a', name, { instances: { ids: [id] } }),
@@ -120,13 +120,13 @@ it("shares calls between checks, and keeps one's bad ID from the others", async 
     'False/Warning/InstanceStatusInitializing',
     'False/Warning/InstanceNotFound',
   ]);
-  expect(world.aws.calls.count({ scope: account.accountId, operation: 'DescribeInstances' })).toBe(
-    1,
-  );
+  expect(
+    fixture.aws.calls.count({ scope: account.accountId, operation: 'DescribeInstances' }),
+  ).toBe(1);
 });
 
 const meeting = (fault, filter) => (account) =>
-  world.aws.inject({ scope: account.accountId, ...filter }, fault);
+  fixture.aws.inject({ scope: account.accountId, ...filter }, fault);
 
 it('never takes a strange reply for an absence or a refusal, and asks once', async () => {
   const replies = [
@@ -145,9 +145,9 @@ it('never takes a strange reply for an absence or a refusal, and asks once', asy
       'Unknown/CloudUnreachable',
     ]),
   );
-  const before = world.aws.calls.count();
-  await world.expectVerdicts(rows);
-  expect(world.aws.calls.count() - before).toBe(rows.length);
+  const before = fixture.aws.calls.count();
+  await fixture.expectVerdicts(rows);
+  expect(fixture.aws.calls.count() - before).toBe(rows.length);
 });
 
 it('reads replies that hold only what matters', async () => {
@@ -162,7 +162,7 @@ it('reads replies that hold only what matters', async () => {
   const status = `<instanceId>${INSTANCE}</instanceId><instanceStatus><status>ok</status></instanceStatus>`;
   const group = `<AutoScalingGroupName>workers</AutoScalingGroupName><DesiredCapacity>1</DesiredCapacity>
     <Instances><member><LifecycleState>InService</LifecycleState></member></Instances>`;
-  await world.expectVerdicts([
+  await fixture.expectVerdicts([
     [balancer, listing('DescribeLoadBalancers', '<LoadBalancers/>'), none],
     [classic, listing('DescribeLoadBalancers', '<LoadBalancerDescriptions/>'), none],
     [
@@ -190,12 +190,12 @@ it('a group that is deleted between two calls needs no person', async () => {
     const fault = { kind: 'status', status: 400, code: 'ValidationError' };
     meeting(fault, { operation: 'DescribeScalingActivities' })(account);
   };
-  await world.expectVerdicts([[pool, vanishing, 'False/Warning/AutoScalingGroupBelowCapacity']]);
+  await fixture.expectVerdicts([[pool, vanishing, 'False/Warning/AutoScalingGroupBelowCapacity']]);
 });
 
 it("knows each service's throttling, and caps pages and replies", async () => {
   const throttle = meeting({ kind: 'throttle' });
-  await world.expectVerdicts(
+  await fixture.expectVerdicts(
     [
       ...[vpc, pool, balancer, classic].map((spec) => [spec, throttle, 'Unknown/Throttled']),
       [vpc, meeting({ kind: 'endlessPaging' }), 'Unknown/CloudUnreachable', 'more than 100 pages'],
@@ -204,5 +204,5 @@ it("knows each service's throttling, and caps pages and replies", async () => {
     ],
     { flags: ['--cloud-qps=1000'] },
   );
-  expect(world.aws.calls.count({ service: 'elsewhere' })).toBe(0);
+  expect(fixture.aws.calls.count({ service: 'elsewhere' })).toBe(0);
 });

@@ -13,13 +13,13 @@ import {
   useAws,
 } from './harness.ts';
 
-const world = useAws();
+const fixture = useAws();
 let plane, controller;
 beforeAll(async () => {
   plane = await startControlPlane();
   await plane.apply((await runProgram(main, ['crds'])).stdout);
   controller = startProgram(main, ['controller', '--kubeconfig', plane.kubeconfig], {
-    env: world.aws.env,
+    env: fixture.aws.env,
   });
 });
 afterAll(async () => {
@@ -27,9 +27,9 @@ afterAll(async () => {
   await plane?.stop();
 });
 
-async function createTeam() {
+async function createTenant() {
   const namespace = await plane.createNamespace();
-  const account = populate(world.aws.addAccount());
+  const account = populate(fixture.aws.addAccount());
   await plane.apply(secretFor(account, namespace));
   const get = (name) => plane.get(checkPath(namespace, name));
   return {
@@ -39,12 +39,12 @@ async function createTeam() {
       plane.apply(checkFor(account, namespace, name, { interval: '1s', ...spec })),
     reads: (name, wanted) => expect.poll(async () => reading(await get(name))).toBe(wanted),
     writes: async () => (await plane.writes({ namespace, subresource: 'status' })).length,
-    calls: (operation) => world.aws.calls.list({ scope: account.accountId, operation }),
+    calls: (operation) => fixture.aws.calls.list({ scope: account.accountId, operation }),
   };
 }
 
 it("the manual's example becomes ready", async () => {
-  const account = populate(world.aws.addAccount());
+  const account = populate(fixture.aws.addAccount());
   account.vpcs.set('vpc-0a1b2c3d', { state: 'available' });
   account.subnets.set('subnet-0a1b2c3d', { state: 'available' });
   account.securityGroups.set('sg-0a1b2c3d', {});
@@ -63,7 +63,7 @@ it("the manual's example becomes ready", async () => {
 });
 
 it('follows an instance through trouble to its end', async () => {
-  const { account, add, reads } = await createTeam();
+  const { account, add, reads } = await createTenant();
   await add('node', SECTIONS.instances);
   await reads('node', 'True');
   account.instances.set(INSTANCE, { state: 'running', systemStatus: 'impaired' });
@@ -73,7 +73,7 @@ it('follows an instance through trouble to its end', async () => {
 });
 
 it('rides out a scale-out, and shows a failed launch at once', async () => {
-  const { account, add, get, reads } = await createTeam();
+  const { account, add, get, reads } = await createTenant();
   await add('pool', SECTIONS.pool);
   await reads('pool', 'True');
   const group = Object.assign(account.autoScalingGroups.get('workers'), { desired: 2 });
@@ -86,7 +86,7 @@ it('rides out a scale-out, and shows a failed launch at once', async () => {
 });
 
 it("a role's session that ends early costs one more sign-in and no write", async () => {
-  const { account, add, reads, writes, calls } = await createTeam();
+  const { account, add, reads, writes, calls } = await createTenant();
   await add('net', { ...SECTIONS.vpc, roleArn: account.addRole('reader').arn });
   await reads('net', 'True');
   await expect.poll(writes).toBe(1);
@@ -98,7 +98,7 @@ it("a role's session that ends early costs one more sign-in and no write", async
 });
 
 it('asks about the instances of twenty checks in one call', async () => {
-  const { account, add, calls } = await createTeam();
+  const { account, add, calls } = await createTenant();
   const ids = addInstances(account, 100);
   for (let start = 0; start < 100; start += 5) {
     await add(`check-${start}`, { instances: { ids: ids.slice(start, start + 5) } });

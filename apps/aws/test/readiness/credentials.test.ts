@@ -6,7 +6,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { checkFor } from '../../simulator/index.ts';
 import { main, messageOf, populate, reading, SECTIONS, useAws } from './harness.ts';
 
-const world = useAws();
+const fixture = useAws();
 const { vpc, pool } = SECTIONS;
 const UNAUTHENTICATED = 'False/Error/Unauthenticated';
 const UNAUTHORIZED = 'False/Error/Unauthorized';
@@ -26,14 +26,14 @@ async function fileWith(text) {
 
 async function ambientCheck(account, env, spec) {
   const check = checkFor(account, 'a', 'own', { ...vpc, credentialsRef: undefined, ...spec });
-  return (await world.runCheck([check], { env })).checks.own;
+  return (await fixture.runCheck([check], { env })).checks.own;
 }
 
 it("tells what is wrong with a Secret's keys", async () => {
   const echoed = ({ secretData }, extra) => {
     for (const [key, value] of Object.entries(secretData)) extra.secret[key] = `${value}\n`;
   };
-  const { stdout } = await world.expectVerdicts([
+  const { stdout } = await fixture.expectVerdicts([
     [vpc, echoed, 'True'],
     [vpc, wrongKey, UNAUTHENTICATED, 'AuthFailure'],
     [pool, wrongKey, UNAUTHENTICATED, 'Correct AWS_SECRET_ACCESS_KEY'],
@@ -53,10 +53,10 @@ it("tells what is wrong with a Secret's keys", async () => {
 it('assumes a role, in another account too', async () => {
   const elsewhere = (account, extra) => {
     account.vpcs.clear();
-    const owner = populate(world.aws.addAccount());
+    const owner = populate(fixture.aws.addAccount());
     extra.spec.roleArn = owner.addRole('reader', { trusts: [account.principal.arn] }).arn;
   };
-  await world.expectVerdicts([
+  await fixture.expectVerdicts([
     [vpc, elsewhere, 'True'],
     [vpc, withRole({ trusts: [] }), UNAUTHORIZED, 'trust policy'],
     [vpc, withRole({ externalId: 'needed' }), UNAUTHORIZED, 'sts:AssumeRole'],
@@ -66,7 +66,7 @@ it('assumes a role, in another account too', async () => {
 });
 
 it("keeps a Secret apart from the process's own identity, and from endpoints", async () => {
-  const account = populate(world.aws.addAccount());
+  const account = populate(fixture.aws.addAccount());
   const env = {
     ...account.secretData,
     AWS_SESSION_TOKEN: 'of-the-process',
@@ -74,7 +74,7 @@ it("keeps a Secret apart from the process's own identity, and from endpoints", a
     AWS_PROFILE: 'ops',
     AWS_CONFIG_FILE: await fileWith('[profile ops]\nrole_arn=arn:aws:iam::123456789012:role/ops\n'),
   };
-  await world.expectVerdicts(
+  await fixture.expectVerdicts(
     [
       [vpc, secretWith({ AWS_ENDPOINT_URL: 'http://127.0.0.1:1' }), 'True'],
       [vpc, withRole(), 'True'],
@@ -82,11 +82,11 @@ it("keeps a Secret apart from the process's own identity, and from endpoints", a
     ],
     { env },
   );
-  expect(world.aws.calls.count({ scope: account.accountId })).toBe(0);
+  expect(fixture.aws.calls.count({ scope: account.accountId })).toBe(0);
 });
 
 it('uses the default chain without credentialsRef', async () => {
-  const account = populate(world.aws.addAccount());
+  const account = populate(fixture.aws.addAccount());
   const profile = Object.entries(account.secretData).map(
     ([key, value]) => `${key.toLowerCase()}=${value}`,
   );
@@ -102,7 +102,7 @@ it('uses the default chain without credentialsRef', async () => {
 });
 
 it('signs in with a web identity, and goes on to roleArn', async () => {
-  const account = populate(world.aws.addAccount());
+  const account = populate(fixture.aws.addAccount());
   const own = account.addRole('pod', {
     webIdentityToken: 'the-token',
     allowed: ['sts:AssumeRole'],
@@ -118,19 +118,19 @@ it('signs in with a web identity, and goes on to roleArn', async () => {
   expect(reading(await as('another'))).toBe(UNAUTHORIZED);
 
   const exchange = { operation: 'AssumeRoleWithWebIdentity' };
-  const before = world.aws.calls.count(exchange);
+  const before = fixture.aws.calls.count(exchange);
   const refusal = { kind: 'status', status: 400, code: 'InvalidIdentityToken' };
-  onTestFinished(world.aws.inject(exchange, refusal));
+  onTestFinished(fixture.aws.inject(exchange, refusal));
   expect(reading(await as('the-token'))).toBe(UNAUTHENTICATED);
-  expect(world.aws.calls.count(exchange) - before, 'the refusal is confirmed').toBe(2);
+  expect(fixture.aws.calls.count(exchange) - before, 'the refusal is confirmed').toBe(2);
 });
 
 it.each([3_600_000, -3_600_000])(
   'a clock %i ms off fails nothing and hides nothing',
   async (ms) => {
-    world.aws.skewClock(ms);
-    onTestFinished(() => world.aws.skewClock(0));
-    await world.expectVerdicts([
+    fixture.aws.skewClock(ms);
+    onTestFinished(() => fixture.aws.skewClock(0));
+    await fixture.expectVerdicts([
       [vpc, () => {}, 'True'],
       [pool, () => {}, 'True'],
       [vpc, withRole(), 'True'],

@@ -2,14 +2,14 @@
 import { expect, it } from 'vitest';
 import { blockOf, reading, SECTIONS, useAws } from './harness.ts';
 
-const world = useAws();
+const fixture = useAws();
 const actions = JSON.parse(blockOf('json')).Statement.flatMap(({ Action }) => Action);
 
 /** Checks that between them need every call, with a role that allows only these actions. */
 const checksAllowed = (allowed, prefix) =>
   Object.entries({ ...SECTIONS, stuck: { autoScalingGroup: { name: 'stuck' } } }).flatMap(
     ([name, spec]) =>
-      world.scenario(`${prefix}-${name}`, spec, (account, extra) => {
+      fixture.scenario(`${prefix}-${name}`, spec, (account, extra) => {
         account.autoScalingGroups.set('stuck', {
           desired: 1,
           instances: [],
@@ -21,7 +21,7 @@ const checksAllowed = (allowed, prefix) =>
   );
 
 it('the policy is enough, and each of its actions is needed', async () => {
-  const { checks } = await world.runCheck([
+  const { checks } = await fixture.runCheck([
     ...checksAllowed(actions, 'all'),
     ...actions.flatMap((action, index) =>
       checksAllowed(actions.toSpliced(index, 1), `less${index}`),

@@ -46,19 +46,19 @@ export const messageOf = (check) => conditionOf(check, 'Ready').message;
 
 /** A simulated cloud for one test file, and the means to run `check` against it. */
 export function useAws(options) {
-  const world = { runCheck, scenario, expectVerdicts };
+  const fixture = { runCheck, scenario, expectVerdicts };
   beforeAll(async () => {
-    world.aws = await startAwsSimulator(options);
+    fixture.aws = await startAwsSimulator(options);
   });
-  afterAll(() => world.aws?.stop());
+  afterAll(() => fixture.aws?.stop());
 
   function runCheck(objects, options) {
-    return contract.runCheck({ adapter: awsAdapter, cloud: world.aws }, objects, options);
+    return contract.runCheck({ adapter: awsAdapter, cloud: fixture.aws }, objects, options);
   }
 
   /** A new account with one check; `name` is its namespace too. `arrange` may add to the spec. */
   function scenario(name, spec, arrange = () => {}) {
-    const account = populate(world.aws.addAccount());
+    const account = populate(fixture.aws.addAccount());
     const extra = { spec: {}, secret: {} };
     arrange(account, extra);
     return [
@@ -80,7 +80,7 @@ export function useAws(options) {
     return result;
   }
 
-  return world;
+  return fixture;
 }
 
 /** The first code block of a language in the manual. */

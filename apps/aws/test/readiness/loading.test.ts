@@ -2,7 +2,7 @@ import { matchesLoadedBy, runProgram } from '@bellwether/testkit';
 import { expect, it } from 'vitest';
 import { main, SECTIONS, useAws } from './harness.ts';
 
-const world = useAws();
+const fixture = useAws();
 
 const clientsLoadedBy = (run) => matchesLoadedBy(/(?<=name:"@aws-sdk\/client-)[\w-]+/g, run);
 
@@ -16,6 +16,6 @@ it.each([
   ['balancer', 'elastic-load-balancing-v2'],
   ['classic', 'elastic-load-balancing'],
 ])('a check of a %s loads the %s client alone', async (section, client) => {
-  const objects = world.scenario('check', SECTIONS[section]);
-  expect(await clientsLoadedBy((options) => world.runCheck(objects, options))).toEqual([client]);
+  const objects = fixture.scenario('check', SECTIONS[section]);
+  expect(await clientsLoadedBy((options) => fixture.runCheck(objects, options))).toEqual([client]);
 });

@@ -25,7 +25,7 @@ describeNoticeContract({
       withdraw: () => metadata.withdraw(),
       fail(fault) {
         metadata.fail('events', fault);
-        return metadata.mend;
+        return metadata.clearFaults;
       },
       polls: () => [metadata.calls('events').length],
       close: metadata.close,

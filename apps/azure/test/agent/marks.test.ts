@@ -55,7 +55,7 @@ describe.concurrent('the agent', () => {
     context.expect(await node.condition('Terminating')).toEqual(mark);
 
     node.metadata.withdraw();
-    node.metadata.mend();
+    node.metadata.clearFaults();
     await node.becomes('False');
   });
 

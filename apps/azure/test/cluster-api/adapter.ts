@@ -4,13 +4,13 @@ import { azureAdapter } from '../../simulator/contract-adapter.ts';
 const states = { ready: 'Succeeded', degraded: 'Failed' };
 const made = { state: states.ready };
 
-export const putIdentity = ({ team, objects }, spec) =>
+export const putIdentity = ({ tenant, objects }, spec) =>
   objects.put(
     'AzureClusterIdentity',
-    { namespace: team.namespace, name: 'azure' },
+    { namespace: tenant.namespace, name: 'azure' },
     {
-      tenantID: team.principal.tenantId,
-      clientID: team.principal.clientId,
+      tenantID: tenant.principal.tenantId,
+      clientID: tenant.principal.clientId,
       allowedNamespaces: {},
       ...spec,
     },
@@ -22,8 +22,8 @@ export const azureBindings = {
   identityKinds: ['AzureClusterIdentity'],
 
   async putCredentials(where, { data, allowedNamespaces }) {
-    const clientSecret = { namespace: where.team.namespace, name: 'principal' };
-    await where.team.putSecret({ clientSecret: data.AZURE_CLIENT_SECRET }, clientSecret.name);
+    const clientSecret = { namespace: where.tenant.namespace, name: 'principal' };
+    await where.tenant.putSecret({ clientSecret: data.AZURE_CLIENT_SECRET }, clientSecret.name);
     await putIdentity(where, { type: 'ServicePrincipal', clientSecret, allowedNamespaces });
   },
 

@@ -2,8 +2,8 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { conditionOf, observed, owned, runProgram, waitFor } from '@bellwether/testkit';
 import {
-  createTeam,
   createTenant,
+  createTenantWithCredentials,
   describeBindings,
   launchController,
   placeCluster,
@@ -14,22 +14,22 @@ import { describe, it } from 'vitest';
 import { emptyGroup } from '../../simulator/cloud.ts';
 import { azureBindings, putIdentity } from './adapter.ts';
 
-const stage = describeBindings(azureBindings);
+const fixture = describeBindings(azureBindings);
 const made = { state: 'Succeeded' };
 const messageOf = (check) => conditionOf(check, 'Ready').message;
 
 describe.concurrent("Azure's own", () => {
   it('pool tuw2u follows its deployments through exactly three stages', async ({ expect }) => {
-    const team = await createTenant(stage);
-    const { group } = team;
-    await placeCluster(stage, team, {});
+    const tenant = await createTenantWithCredentials(fixture);
+    const { group } = tenant;
+    await placeCluster(fixture, tenant, {});
     const annotations = { ...owned.annotations, 'bellwether.dev/naming': 'arm-deployments' };
-    const pool = await placePool(stage, team, { annotations }, 'tuw2u');
+    const pool = await placePool(fixture, tenant, { annotations }, 'tuw2u');
     await pool.until((object) => conditionOf(object, 'Ready'));
 
-    // Between two looks, each of which asks about both deployments.
-    await waitFor('a look to end', () => {
-      if (team.reads() % 2 === 1) return false;
+    // Between two probes, each of which asks about both deployments.
+    await waitFor('a probe to end', () => {
+      if (tenant.reads() % 2 === 1) return false;
       group.subnets.set('demo-vnet/tuw2u', made);
       group.deployments.set('subnet-tuw2u', made);
       group.deployments.set('nodepool-tuw2u', { state: 'Running' });
@@ -72,40 +72,40 @@ describe.concurrent("Azure's own", () => {
     ]);
   });
 
-  it("a virtual network is looked for in its own resource group, not the cluster's", async ({
+  it("a virtual network is sought in its own resource group, not the cluster's", async ({
     expect,
   }) => {
-    const team = await createTenant(stage);
+    const tenant = await createTenantWithCredentials(fixture);
     const networkSpec = { vnet: { name: 'demo-vnet', resourceGroup: 'hub' } };
-    const { check } = await placeCluster(stage, team, observed, { networkSpec });
+    const { check } = await placeCluster(fixture, tenant, observed, { networkSpec });
     const absent = await check.until('False/Warning/SubnetNotFound');
     expect(messageOf(absent)).toContain('not in resource group hub');
 
     const hub = emptyGroup();
     hub.subnets.set('demo-vnet/demo-controlplane-subnet', made);
-    team.subscription.groups.set('hub', hub);
+    tenant.subscription.groups.set('hub', hub);
     await check.until('True');
   });
 
   it('an identity and its Secret may each be in another namespace', async ({ expect }) => {
-    const [team, admins, vault] = await Promise.all([1, 2, 3].map(() => createTeam(stage)));
+    const [tenant, admins, vault] = await Promise.all([1, 2, 3].map(() => createTenant(fixture)));
     const identityRef = {
       kind: 'AzureClusterIdentity',
       name: 'azure',
       namespace: admins.namespace,
     };
-    const { check } = await placeCluster(stage, team, observed, { identityRef });
+    const { check } = await placeCluster(fixture, tenant, observed, { identityRef });
     await check.until('False/Warning/IdentityNotFound');
 
     const clientSecret = { namespace: vault.namespace, name: 'principal' };
-    const where = { team: { ...team, namespace: admins.namespace }, objects: stage.objects };
+    const where = { tenant: { ...tenant, namespace: admins.namespace }, objects: fixture.objects };
     await putIdentity(where, { type: 'ManualServicePrincipal', clientSecret });
     await check.until('False/Warning/CredentialsNotFound');
 
-    await vault.putSecret({ password: team.principal.secret }, 'principal');
+    await vault.putSecret({ password: tenant.principal.secret }, 'principal');
     const unusable = await check.until('False/Error/InvalidCredentials');
     expect(messageOf(unusable)).toMatch(/Secret \S+\/principal.*clientSecret/);
-    await vault.putSecret({ clientSecret: `${team.principal.secret}\n` }, 'principal');
+    await vault.putSecret({ clientSecret: `${tenant.principal.secret}\n` }, 'principal');
     await check.until('True');
   });
 
@@ -115,18 +115,18 @@ describe.concurrent("Azure's own", () => {
     ['WorkloadIdentity', 'the controller has no AZURE_FEDERATED_TOKEN_FILE'],
     ['ServicePrincipal', 'spec.clientSecret.name is required'],
   ])('a bare identity of type %s is refused: %s', async ([type, cause], { expect }) => {
-    const team = await createTeam(stage);
-    await putIdentity({ team, objects: stage.objects }, { type });
-    const { check } = await placeCluster(stage, team, observed);
+    const tenant = await createTenant(fixture);
+    await putIdentity({ tenant, objects: fixture.objects }, { type });
+    const { check } = await placeCluster(fixture, tenant, observed);
     expect(messageOf(await check.until('False/Error/InvalidCredentials'))).toContain(cause);
-    expect(team.signIns()).toBe(0);
+    expect(tenant.signIns()).toBe(0);
   });
 
   it('a check cannot name a Secret of another namespace', async ({ expect }) => {
-    const team = await createTeam(stage);
+    const tenant = await createTenant(fixture);
     for (const kind of [undefined, 'Secret']) {
       const credentialsRef = { kind, name: 'cloud', namespace: 'default' };
-      await expect(team.addCheck('main', { ...team.section, credentialsRef })).rejects.toThrow(
+      await expect(tenant.addCheck('main', { ...tenant.section, credentialsRef })).rejects.toThrow(
         'a Secret is always local',
       );
     }
@@ -137,12 +137,12 @@ describe.concurrent("Azure's own", () => {
     onTestFinished,
   }) => {
     const [trusted, untrusted, federated] = await Promise.all(
-      [1, 2, 3].map(() => createTeam(stage)),
+      [1, 2, 3].map(() => createTenant(fixture)),
     );
-    const tokenFile = join(stage.plane.dir, 'service-account-token');
+    const tokenFile = join(fixture.plane.dir, 'service-account-token');
     await writeFile(tokenFile, 'projected-token\n');
     const controller = launchController(
-      stage,
+      fixture,
       ['--cluster-api', '--selector', 'shard=own', '--ambient-namespaces', trusted.namespace],
       { env: { ...trusted.ambientEnv(), AZURE_FEDERATED_TOKEN_FILE: tokenFile } },
     );
@@ -150,26 +150,29 @@ describe.concurrent("Azure's own", () => {
     const labels = { ...observed.labels, shard: 'own' };
 
     federated.principal.federatedToken = 'projected-token';
-    await putIdentity({ team: federated, objects: stage.objects }, { type: 'WorkloadIdentity' });
-    await (await placeCluster(stage, federated, { labels })).check.until('True');
+    await putIdentity(
+      { tenant: federated, objects: fixture.objects },
+      { type: 'WorkloadIdentity' },
+    );
+    await (await placeCluster(fixture, federated, { labels })).check.until('True');
 
-    const bare = (team) => placeCluster(stage, team, { labels }, { identityRef: undefined });
+    const bare = (tenant) => placeCluster(fixture, tenant, { labels }, { identityRef: undefined });
     await (await bare(trusted)).check.until('True');
     await (await bare(untrusted)).check.until('False/Error/AmbientCredentialsNotAllowed');
 
-    const pool = await placePool(stage, trusted, { ...owned, labels: { shard: 'own' } });
+    const pool = await placePool(fixture, trusted, { ...owned, labels: { shard: 'own' } });
     await pool.hurry();
     await trusted.moreReads(3);
     const [told] = await pool.eventsOf(pool.object, 'OnlyObserved');
     expect(told.message).toContain('--own-machine-pools');
-    expect((await stage.objects.get(pool.object)).status).toBeUndefined();
+    expect((await fixture.objects.get(pool.object)).status).toBeUndefined();
   });
 
   it.for(['--own-machine-pools', '--recover-clusters'])(
     '%s is refused without --cluster-api',
     async (flag, { expect }) => {
-      const args = ['controller', '--kubeconfig', stage.plane.kubeconfig, ...stage.cloud.flags];
-      const { code, stderr } = await runProgram(stage.adapter.main, [...args, flag]);
+      const args = ['controller', '--kubeconfig', fixture.plane.kubeconfig, ...fixture.cloud.flags];
+      const { code, stderr } = await runProgram(fixture.adapter.main, [...args, flag]);
       expect([code, stderr]).toEqual([2, expect.stringContaining('without --cluster-api')]);
     },
   );

@@ -6,8 +6,8 @@ import { reading, runCheck } from '@bellwether/testkit/contract';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { main, SCALE_SET, scenariosIn, useAzure } from './harness.ts';
 
-const world = useAzure();
-const { scenario, expectVerdicts } = scenariosIn(world);
+const fixture = useAzure();
+const { scenario, expectVerdicts } = scenariosIn(fixture);
 const succeeded = { state: 'Succeeded' };
 const running = { state: 'Succeeded', power: 'running' };
 
@@ -26,7 +26,7 @@ describe('exit codes', () => {
       group.virtualMachines.set('bastion', running);
       group.loadBalancers.set('api', succeeded);
     });
-    const { code, list, checks, stdout } = await runCheck(world, objects);
+    const { code, list, checks, stdout } = await runCheck(fixture, objects);
     expect(code).toBe(0);
     expect(list).toMatchObject({ kind: 'List', items: [{ kind: 'AzureCheck' }] });
     expect(checks.all.status.conditions.map(({ type, status }) => `${type}=${status}`)).toEqual([
@@ -40,7 +40,7 @@ describe('exit codes', () => {
   });
 
   it('1 when it is stopped while its input has not ended', async () => {
-    const child = spawn(process.execPath, [main, 'check', '-f', '-', ...world.cloud.flags]);
+    const child = spawn(process.execPath, [main, 'check', '-f', '-', ...fixture.cloud.flags]);
     onTestFinished(() => child.kill('SIGKILL'));
     // More than a pipe holds, so that it has begun to read.
     await new Promise((resolve) => child.stdin.write(' '.repeat(2 ** 22), resolve));
@@ -50,17 +50,17 @@ describe('exit codes', () => {
 
   it('2, with no call, for a name that would change the URL', async () => {
     const { account, objects } = scenario('bad', { scaleSet: { name: '..' } });
-    const { code, stderr } = await runProgram(main, ['check', '-f', '-', ...world.cloud.flags], {
+    const { code, stderr } = await runProgram(main, ['check', '-f', '-', ...fixture.cloud.flags], {
       input: objects.map((object) => JSON.stringify(object)).join('\n---\n'),
     });
     expect(code).toBe(2);
     expect(stderr).toMatch(/^.*scaleSet\.name.*\n$/);
-    expect(world.cloud.calls.count({ scope: account.principal.tenantId })).toBe(0);
+    expect(fixture.cloud.calls.count({ scope: account.principal.tenantId })).toBe(0);
   });
 
   it('3 for what needs a person', async () => {
     const rejected = 'False/Error/Unauthenticated';
-    const foreign = world.cloud.addAccount().subscriptionId;
+    const foreign = fixture.cloud.addAccount().subscriptionId;
     const set = (key, value) => (account) => (account.secretData[key] = value);
     const state = (value) => (account) => (account.principal.state = value);
     // prettier-ignore
@@ -82,7 +82,8 @@ describe('exit codes', () => {
 
 it("uses the caller's identity for a check with no credentialsRef", async () => {
   const { account, objects } = scenario('own', { ...SCALE_SET, credentialsRef: undefined });
-  const verdict = async (env) => reading((await runCheck(world, [objects[1]], { env })).checks.own);
+  const verdict = async (env) =>
+    reading((await runCheck(fixture, [objects[1]], { env })).checks.own);
   const wrong = { ...account.secretData, AZURE_CLIENT_SECRET: 'mistaken' };
   expect(await Promise.all([account.secretData, wrong, {}].map(verdict))).toEqual([
     'True',
@@ -118,8 +119,8 @@ describe('many virtual machines', () => {
 
   it('cost a call a page', async () => {
     const { account, objects } = scenario('fleet', spec, fleet);
-    expect((await runCheck(world, objects, { flags })).code).toBe(0);
-    expect(world.cloud.calls.count({ scope: account.subscriptionId })).toBe(1000 / 50);
+    expect((await runCheck(fixture, objects, { flags })).code).toBe(0);
+    expect(fixture.cloud.calls.count({ scope: account.subscriptionId })).toBe(1000 / 50);
   });
 
   it('cost no more when twenty checks share them', async () => {
@@ -129,7 +130,7 @@ describe('many virtual machines', () => {
       metadata: { ...check.metadata, name: `pool-${n}` },
       spec: { ...check.spec, virtualMachines: { names: names.slice(50 * n, 50 * n + 50) } },
     }));
-    expect((await runCheck(world, [secret, ...checks], { flags })).code).toBe(0);
+    expect((await runCheck(fixture, [secret, ...checks], { flags })).code).toBe(0);
     expect(account.reads()).toBe(1000 / 50);
   });
 
@@ -141,7 +142,7 @@ describe('many virtual machines', () => {
     const deallocate = ({ group }) =>
       group.virtualMachines.set('vm-999', { ...running, power: 'deallocated' });
     const moveAway = ({ group, subscription }) => {
-      const other = world.cloud.addAccount().group;
+      const other = fixture.cloud.addAccount().group;
       other.virtualMachines.set('vm-7', running);
       subscription.groups.set('other', other);
       group.virtualMachines.delete('vm-7');
@@ -149,7 +150,7 @@ describe('many virtual machines', () => {
     const few = { virtualMachines: { names: names.slice(0, 8) } };
     const listGives = (fault) =>
       fleetWith(({ subscriptionId: scope }) =>
-        world.cloud.inject({ scope, operation: 'listVirtualMachines' }, fault),
+        fixture.cloud.inject({ scope, operation: 'listVirtualMachines' }, fault),
       );
     // prettier-ignore
     await expectVerdicts([

@@ -1,13 +1,13 @@
 import { readFile } from 'node:fs/promises';
 import { conditionOf, runProgram } from '@bellwether/testkit';
-import { createTeam, launchController, reading } from '@bellwether/testkit/contract';
+import { createTenant, launchController, reading } from '@bellwether/testkit/contract';
 import { afterAll, beforeAll, describe, it } from 'vitest';
 import { main, POOL, SCALE_SET, useCluster } from './harness.ts';
 
-const world = useCluster();
+const fixture = useCluster();
 let controller;
 beforeAll(() => {
-  controller = launchController(world);
+  controller = launchController(fixture);
 });
 afterAll(() => controller?.stop());
 
@@ -18,25 +18,25 @@ describe.concurrent('the controller', () => {
   it('follows a pool from no deployments to ready, and spares Compute until then', async ({
     expect,
   }) => {
-    const team = await createTeam(world);
-    const pool = await team.addCheck('pool1', POOL);
+    const tenant = await createTenant(fixture);
+    const pool = await tenant.addCheck('pool1', POOL);
 
     const absent = 'False/Warning/DeploymentNotFound';
     const first = await pool.until(absent);
     expect(poolReadings(first)).toEqual([absent, absent, absent]);
     expect(first.status.phase).toBe('Provisioning');
-    expect(team.calls({ service: 'network' })).toBe(0);
+    expect(tenant.calls({ service: 'network' })).toBe(0);
 
-    team.group.subnets.set('vnet/pool1', { state: 'Succeeded' });
-    team.group.deployments.set('subnet-pool1', { state: 'Succeeded' });
-    team.group.scaleSets.set('nodepool-pool1', { state: 'Creating' });
-    team.group.deployments.set('nodepool-pool1', { state: 'Running' });
+    tenant.group.subnets.set('vnet/pool1', { state: 'Succeeded' });
+    tenant.group.deployments.set('subnet-pool1', { state: 'Succeeded' });
+    tenant.group.scaleSets.set('nodepool-pool1', { state: 'Creating' });
+    tenant.group.deployments.set('nodepool-pool1', { state: 'Running' });
     const running = 'False/Warning/DeploymentProvisioningStateRunning';
     expect(poolReadings(await pool.until(running))).toEqual(['True', running, running]);
-    expect(team.calls({ service: 'compute' })).toBe(0);
+    expect(tenant.calls({ service: 'compute' })).toBe(0);
 
-    team.group.scaleSets.set('nodepool-pool1', { state: 'Succeeded' });
-    team.group.deployments.set('nodepool-pool1', { state: 'Succeeded' });
+    tenant.group.scaleSets.set('nodepool-pool1', { state: 'Succeeded' });
+    tenant.group.deployments.set('nodepool-pool1', { state: 'Succeeded' });
     const ready = await pool.until('True');
     expect(poolReadings(ready)).toEqual(['True', 'True', 'True']);
     expect(ready.status).toMatchObject({
@@ -45,31 +45,32 @@ describe.concurrent('the controller', () => {
     });
 
     // Resource Manager prunes its history.
-    team.group.deployments.delete('subnet-pool1');
-    team.group.deployments.delete('nodepool-pool1');
+    tenant.group.deployments.delete('subnet-pool1');
+    tenant.group.deployments.delete('nodepool-pool1');
     const before = await pool.writes();
-    await team.moreReads(9);
+    await tenant.moreReads(9);
     expect(await pool.writes()).toBe(before);
   });
 
   it('keeps a scale set ready through Updating, but not through Failed', async ({ expect }) => {
-    const team = await createTeam(world);
-    const check = await team.addCheck('workers');
+    const tenant = await createTenant(fixture);
+    const check = await tenant.addCheck('workers');
     await check.until('True');
 
     for (const state of ['Updating', 'Succeeded']) {
-      team.group.scaleSets.set('workers', { state });
-      await team.moreReads(2);
+      tenant.group.scaleSets.set('workers', { state });
+      await tenant.moreReads(2);
     }
     expect(new Set(check.history().map((version) => reading(version)))).toEqual(new Set(['True']));
 
-    team.group.scaleSets.set('workers', { state: 'Failed' });
+    tenant.group.scaleSets.set('workers', { state: 'Failed' });
     const { status } = await check.until('False/Error/VMSSProvisioningStateFailed');
     expect(status.phase).toBe('Degraded');
     expect(status.failureReason).toBeUndefined();
     await expect
       .poll(
-        async () => (await world.plane.get(`/api/v1/namespaces/${team.namespace}/events`)).items,
+        async () =>
+          (await fixture.plane.get(`/api/v1/namespaces/${tenant.namespace}/events`)).items,
       )
       .toMatchObject([{ type: 'Warning', reason: 'VMSSProvisioningStateFailed' }]);
   });
@@ -77,9 +78,12 @@ describe.concurrent('the controller', () => {
   it('names the action that a role lacks, and gives the other sections their verdicts', async ({
     expect,
   }) => {
-    const team = await createTeam(world);
-    team.principal.mayRead.delete('compute');
-    const check = await team.addCheck('workers', { ...SCALE_SET, loadBalancer: { name: 'front' } });
+    const tenant = await createTenant(fixture);
+    tenant.principal.mayRead.delete('compute');
+    const check = await tenant.addCheck('workers', {
+      ...SCALE_SET,
+      loadBalancer: { name: 'front' },
+    });
     const failed = await check.until('False/Error/Unauthorized');
     expect(failed.status.failureMessage).toContain(
       'Microsoft.Compute/virtualMachineScaleSets/read',
@@ -88,7 +92,7 @@ describe.concurrent('the controller', () => {
   });
 
   it('makes the example of its page ready', async ({ expect }) => {
-    const { namespace, group, principal, subscriptionId } = await createTeam(world);
+    const { namespace, group, principal, subscriptionId } = await createTenant(fixture);
     const succeeded = { state: 'Succeeded' };
     for (const name of ['subnet-pool1', 'nodepool-pool1']) group.deployments.set(name, succeeded);
     group.subnets.set('prod-vnet/pool1', succeeded);
@@ -102,13 +106,13 @@ describe.concurrent('the controller', () => {
       .exec(page)[1]
       .replace(/(\d)\1{7}-[\d-]{27}/g, (_, digit) => ids[digit])
       .replace('your-client-secret', () => principal.secret);
-    const kubectl = (args, options) => world.plane.kubectl(['-n', namespace, ...args], options);
+    const kubectl = (args, options) => fixture.plane.kubectl(['-n', namespace, ...args], options);
     await kubectl(['apply', '-f', '-'], { input });
     await kubectl(['wait', 'azurecheck/pool1', '--for=condition=Ready', '--timeout=30s']);
 
     // What kubectl prints of them is a file for `check`.
     const printed = await kubectl(['get', 'azurechecks,secrets', '-o', 'yaml']);
-    const { flags, env } = world.cloud;
+    const { flags, env } = fixture.cloud;
     const { code, stdout } = await runProgram(main, ['check', '-f', '-', ...flags], {
       env,
       input: printed,
@@ -118,10 +122,10 @@ describe.concurrent('the controller', () => {
   });
 
   it('drops the condition of a section that leaves the spec', async ({ expect }) => {
-    const team = await createTeam(world);
-    const check = await team.addCheck('workers', { ...SCALE_SET, loadBalancer: { name: 'api' } });
+    const tenant = await createTenant(fixture);
+    const check = await tenant.addCheck('workers', { ...SCALE_SET, loadBalancer: { name: 'api' } });
     await check.until('False/Warning/LoadBalancerNotFound');
-    await world.plane.patch(check.path, { spec: { loadBalancer: null } });
+    await fixture.plane.patch(check.path, { spec: { loadBalancer: null } });
     const ready = await check.until('True');
     expect(conditionOf(ready, 'LoadBalancerReady')).toBeUndefined();
     expect(ready.status.observedGeneration).toBe(2);

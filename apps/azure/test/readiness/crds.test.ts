@@ -2,11 +2,11 @@ import { expect, it } from 'vitest';
 import { azureCheck } from '../../src/kind.ts';
 import { SCALE_SET, useCluster } from './harness.ts';
 
-const world = useCluster();
+const fixture = useCluster();
 const scope = { subscriptionId: '00000000-0000-0000-0000-000000000000', resourceGroup: 'prod' };
 
 const create = (spec) =>
-  world.plane.create('/apis/azure.bellwether.dev/v1alpha1/namespaces/default/azurechecks', {
+  fixture.plane.create('/apis/azure.bellwether.dev/v1alpha1/namespaces/default/azurechecks', {
     apiVersion: 'azure.bellwether.dev/v1alpha1',
     kind: 'AzureCheck',
     metadata: { generateName: 'check-' },

@@ -28,19 +28,19 @@ export const useAzure = () => contract.useCloud(adapter);
 export const useCluster = () => contract.useCluster(adapter);
 
 /** A controller that ends with the test. */
-export function startController(world, flags, options) {
-  const controller = contract.launchController(world, flags, options);
+export function startController(fixture, flags, options) {
+  const controller = contract.launchController(fixture, flags, options);
   onTestFinished(() => controller.stop());
   return controller;
 }
 
-export function scenariosIn(world) {
-  const scenario = (name, spec, arrange) => contract.scenario(world, name, spec, arrange);
+export function scenariosIn(fixture) {
+  const scenario = (name, spec, arrange) => contract.scenario(fixture, name, spec, arrange);
 
   /** Runs rows of [name, spec, arrange, Ready's reading, part of its message] as one file. */
   async function expectVerdicts(rows, flags) {
     const objects = rows.flatMap(([name, spec, arrange]) => scenario(name, spec, arrange).objects);
-    const result = await contract.runCheck(world, objects, { flags });
+    const result = await contract.runCheck(fixture, objects, { flags });
     for (const [name, , , wanted, text = ''] of rows) {
       expect.soft(contract.reading(result.checks[name]), name).toBe(wanted);
       expect.soft(conditionOf(result.checks[name], 'Ready').message, name).toContain(text);

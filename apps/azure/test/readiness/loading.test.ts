@@ -3,8 +3,8 @@ import { runCheck } from '@bellwether/testkit/contract';
 import { expect, it } from 'vitest';
 import { main, SCALE_SET, scenariosIn, useAzure } from './harness.ts';
 
-const world = useAzure();
-const { scenario } = scenariosIn(world);
+const fixture = useAzure();
+const { scenario } = scenariosIn(fixture);
 
 const sdksLoadedBy = (run) => matchesLoadedBy(/(?<=azsdk-js-)(identity|arm-\w+)/g, run);
 
@@ -14,7 +14,7 @@ it.each(['crds', '--help'])('%s loads no SDK', async (command) => {
 
 it('the network SDK is loaded only for a check that needs it', async () => {
   const loadedFor = (spec) =>
-    sdksLoadedBy((options) => runCheck(world, scenario('check', spec).objects, options));
+    sdksLoadedBy((options) => runCheck(fixture, scenario('check', spec).objects, options));
   expect(await loadedFor(SCALE_SET)).not.toContain('arm-network');
   expect(await loadedFor({ loadBalancer: { name: 'api' } })).toContain('arm-network');
 });

@@ -1,11 +1,11 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { freePort, runProgram, waitFor } from '@bellwether/testkit';
-import { createTeam } from '@bellwether/testkit/contract';
+import { createTenant } from '@bellwether/testkit/contract';
 import { describe, expect, it } from 'vitest';
 import { main, startController, useCluster } from './harness.ts';
 
-const world = useCluster();
+const fixture = useCluster();
 
 function expectOneLine({ code, stderr }, ...parts) {
   expect(stderr).toMatch(/^bellwether-azure: [^\n]+\n$/);
@@ -20,10 +20,15 @@ async function ended(program) {
 }
 
 it('serves health and metrics, and exits 0 on SIGTERM with a call in flight', async () => {
-  const team = await createTeam(world);
+  const tenant = await createTenant(fixture);
   const address = `127.0.0.1:${await freePort()}`;
-  const controller = startController(world, ['--namespace', team.namespace, '--listen', address]);
-  await (await team.addCheck('workers')).until('True');
+  const controller = startController(fixture, [
+    '--namespace',
+    tenant.namespace,
+    '--listen',
+    address,
+  ]);
+  await (await tenant.addCheck('workers')).until('True');
 
   const get = (path) => fetch(`http://${address}${path}`);
   const responses = await Promise.all(['/healthz', '/readyz', '/metrics', '/other'].map(get));
@@ -32,69 +37,69 @@ it('serves health and metrics, and exits 0 on SIGTERM with a call in flight', as
   expect(metrics).toMatch(/^bellwether_.*virtualMachineScaleSets\.get/m);
   expect(metrics).toMatch(/^bellwether_.*VMSSReady/m);
 
-  team.failReads({ kind: 'hang' });
-  await team.moreReads(1);
+  tenant.failReads({ kind: 'hang' });
+  await tenant.moreReads(1);
   const began = Date.now();
   expect(await controller.stop()).toEqual({ code: 0, signal: null });
   expect(Date.now() - began).toBeLessThan(5000);
   expect(
-    await world.plane.writes({ namespace: team.namespace, subresource: 'status' }),
+    await fixture.plane.writes({ namespace: tenant.namespace, subresource: 'status' }),
   ).toHaveLength(1);
 });
 
 it('hands over to a standby, which has done nothing until then', async () => {
-  const team = await createTeam(world);
-  const flags = ['--namespace', team.namespace, '--leader-elect'];
-  flags.push('--leader-elect-namespace', team.namespace);
-  const check = await team.addCheck('workers');
-  const leader = startController(world, flags);
+  const tenant = await createTenant(fixture);
+  const flags = ['--namespace', tenant.namespace, '--leader-elect'];
+  flags.push('--leader-elect-namespace', tenant.namespace);
+  const check = await tenant.addCheck('workers');
+  const leader = startController(fixture, flags);
   await check.until('True');
 
   const user = 'standby';
-  const kubeconfig = await world.plane.kubeconfigFor({ user, groups: ['system:masters'] });
-  startController(world, flags, { kubeconfig });
+  const kubeconfig = await fixture.plane.kubeconfigFor({ user, groups: ['system:masters'] });
+  startController(fixture, flags, { kubeconfig });
   await waitFor(
     'the standby',
-    async () => (await world.plane.requests({ user, resource: 'leases' })).length,
+    async () => (await fixture.plane.requests({ user, resource: 'leases' })).length,
   );
-  await team.moreReads(2);
-  expect(team.signIns()).toBe(1);
+  await tenant.moreReads(2);
+  expect(tenant.signIns()).toBe(1);
 
   expect((await leader.stop()).code).toBe(0);
-  team.group.scaleSets.set('workers', { state: 'Failed' });
+  tenant.group.scaleSets.set('workers', { state: 'Failed' });
   await check.until('False/Error/VMSSProvisioningStateFailed');
-  expect(await world.plane.writes({ user, subresource: 'status' })).toHaveLength(1);
+  expect(await fixture.plane.writes({ user, subresource: 'status' })).toHaveLength(1);
 });
 
-it('looks only at what --namespace and --selector select', async () => {
-  const [team, other] = await Promise.all([createTeam(world), createTeam(world)]);
+it('probes only what --namespace and --selector select', async () => {
+  const [tenant, other] = await Promise.all([createTenant(fixture), createTenant(fixture)]);
   const [chosen, unlabelled, outside] = await Promise.all([
-    team.addCheck('chosen'),
-    team.addCheck('unlabelled'),
+    tenant.addCheck('chosen'),
+    tenant.addCheck('unlabelled'),
     other.addCheck('outside'),
   ]);
   for (const { path } of [chosen, outside]) {
-    await world.plane.patch(path, { metadata: { labels: { shard: 'a' } } });
+    await fixture.plane.patch(path, { metadata: { labels: { shard: 'a' } } });
   }
-  startController(world, ['--namespace', team.namespace, '--selector', 'shard=a']);
+  startController(fixture, ['--namespace', tenant.namespace, '--selector', 'shard=a']);
   await chosen.until('True');
-  await team.moreReads(1);
+  await tenant.moreReads(1);
   expect([await unlabelled.writes(), await outside.writes()]).toEqual([0, 0]);
 });
 
 it('names each RBAC rule that it finds missing at work, and carries on once it is granted', async () => {
-  const team = await createTeam(world);
-  const { namespace } = team;
+  const tenant = await createTenant(fixture);
+  const { namespace } = tenant;
   const user = 'modest';
-  const kubectl = (line) => world.plane.kubectl(['-n', namespace, ...line.split(' ')]);
+  const kubectl = (line) => fixture.plane.kubectl(['-n', namespace, ...line.split(' ')]);
   async function grant(role, verbs, resources) {
     await kubectl(`create role ${role} --verb=${verbs} --resource=${resources}`);
     await kubectl(`create rolebinding ${role} --role=${role} --user=${user}`);
   }
   await grant('watcher', 'list,watch', 'azurechecks,secrets');
-  const check = await team.addCheck('workers');
-  const kubeconfig = await world.plane.kubeconfigFor({ user });
-  const controller = startController(world, ['--namespace', namespace], { kubeconfig });
+  const check = await tenant.addCheck('workers');
+  const kubeconfig = await fixture.plane.kubeconfigFor({ user });
+  const controller = startController(fixture, ['--namespace', namespace], { kubeconfig });
   await expect.poll(controller.stderr).toMatch(/cannot \w+ resource \S+azurechecks\/status.*RBAC/);
 
   await grant('writer', 'patch,update', 'azurechecks/status');
@@ -107,20 +112,20 @@ it('names each RBAC rule that it finds missing at work, and carries on once it i
 });
 
 it('keeps the grace period running across a restart', async () => {
-  const team = await createTeam(world);
-  const flags = ['--namespace', team.namespace];
-  const first = startController(world, flags);
-  const check = await team.addCheck('workers');
+  const tenant = await createTenant(fixture);
+  const flags = ['--namespace', tenant.namespace];
+  const first = startController(fixture, flags);
+  const check = await tenant.addCheck('workers');
   await check.until('True');
-  team.failReads({ kind: 'status', status: 503 });
+  tenant.failReads({ kind: 'status', status: 503 });
   await check.until(({ status }) => status.findings[0].heldSince);
   await first.stop();
 
-  const second = startController(world, flags);
-  await team.moreReads(2);
+  const second = startController(fixture, flags);
+  await tenant.moreReads(2);
   expect(await check.writes()).toBe(2);
   await second.stop();
-  startController(world, [...flags, '--grace', '1s']);
+  startController(fixture, [...flags, '--grace', '1s']);
   await check.until('Unknown/CloudUnreachable');
 });
 
@@ -148,25 +153,25 @@ describe('one line, and exit code 2, for', () => {
     ['no checks', ''],
     ['a check with no spec', 'apiVersion: azure.bellwether.dev/v1alpha1\nkind: AzureCheck'],
   ])('a file with %s', async (_, content) => {
-    const file = join(world.plane.dir, 'checks.yaml');
+    const file = join(fixture.plane.dir, 'checks.yaml');
     await writeFile(file, content);
-    expectOneLine(await runProgram(main, ['check', '-f', file, ...world.cloud.flags]), file);
+    expectOneLine(await runProgram(main, ['check', '-f', file, ...fixture.cloud.flags]), file);
   });
 
   it('a kubeconfig that is none', async () => {
-    const kubeconfig = join(world.plane.dir, 'not-a-kubeconfig');
+    const kubeconfig = join(fixture.plane.dir, 'not-a-kubeconfig');
     await writeFile(kubeconfig, 'clusters: [\n');
-    expectOneLine(await ended(startController(world, [], { kubeconfig })), kubeconfig);
+    expectOneLine(await ended(startController(fixture, [], { kubeconfig })), kubeconfig);
   });
 
   it('a missing RBAC rule', async () => {
-    const kubeconfig = await world.plane.kubeconfigFor({ user: 'nobody' });
-    expectOneLine(await ended(startController(world, [], { kubeconfig })), 'list', 'azurechecks');
+    const kubeconfig = await fixture.plane.kubeconfigFor({ user: 'nobody' });
+    expectOneLine(await ended(startController(fixture, [], { kubeconfig })), 'list', 'azurechecks');
   });
 
   // Last, since it takes the CRD away.
   it('a missing CRD', async () => {
-    await world.plane.kubectl(['delete', 'crd', 'azurechecks.azure.bellwether.dev']);
-    expectOneLine(await ended(startController(world)), 'azurechecks', 'bellwether-azure crds');
+    await fixture.plane.kubectl(['delete', 'crd', 'azurechecks.azure.bellwether.dev']);
+    expectOneLine(await ended(startController(fixture)), 'azurechecks', 'bellwether-azure crds');
   });
 });

@@ -7,15 +7,15 @@ import { runCheck } from '@bellwether/testkit/contract';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { POOL, SCALE_SET, scenariosIn, useAzure } from './harness.ts';
 
-const world = useAzure();
-const { scenario, expectVerdicts } = scenariosIn(world);
+const fixture = useAzure();
+const { scenario, expectVerdicts } = scenariosIn(fixture);
 
 const UNREACHABLE = 'Unknown/CloudUnreachable';
 const MANY = { virtualMachines: { names: ['a', 'b', 'c', 'd', 'e', 'f'] } };
 
 const inArm = ({ subscriptionId }) => ({ scope: subscriptionId });
 const inEntra = (operation) => (account) => ({ scope: account.principal.tenantId, operation });
-const inject = (filter, fault) => (account) => world.cloud.inject(filter(account), fault);
+const inject = (filter, fault) => (account) => fixture.cloud.inject(filter(account), fault);
 
 const targets = [
   ['deployment', POOL, inArm],
@@ -48,7 +48,7 @@ describe('a reply that is no answer', () => {
     );
     expect(code).toBe(1);
     expect(stdout + stderr).not.toContain('foreign words');
-    expect(world.cloud.calls.count({ service: 'elsewhere' })).toBe(0);
+    expect(fixture.cloud.calls.count({ service: 'elsewhere' })).toBe(0);
   });
 });
 
@@ -93,7 +93,7 @@ it('follows a list neither for ever nor to another host', async () => {
     ['foreign', MANY, inject(inArm, { kind: 'foreignNextLink' }), UNREACHABLE, 'another host'],
   ];
   await expectVerdicts(rows, ['--cloud-qps', '1000']);
-  expect(world.cloud.calls.count({ service: 'elsewhere' })).toBe(0);
+  expect(fixture.cloud.calls.count({ service: 'elsewhere' })).toBe(0);
 });
 
 it('leaves retries to core', async () => {
@@ -105,10 +105,10 @@ it('leaves retries to core', async () => {
     }),
   );
   await runCheck(
-    world,
+    fixture,
     failing.flatMap(({ objects }) => objects),
   );
-  const counts = failing.map(({ filter, account }) => world.cloud.calls.count(filter(account)));
+  const counts = failing.map(({ filter, account }) => fixture.cloud.calls.count(filter(account)));
   expect(counts).toEqual(failing.map(() => 1));
 });
 
@@ -128,17 +128,17 @@ async function startProxy() {
 it('keeps one tunnel a host alive through HTTPS_PROXY, unless NO_PROXY', async () => {
   const { url, tunnels } = await startProxy();
   const { objects } = scenario('proxied', { scaleSet: { name: 'workers', deployment: 'pruned' } });
-  const exitCode = async (env) => (await runCheck(world, objects, { env })).code;
+  const exitCode = async (env) => (await runCheck(fixture, objects, { env })).code;
 
   expect(await exitCode({ HTTPS_PROXY: url, NO_PROXY: '127.0.0.1' })).toBe(0);
   expect(tunnels).toEqual([]);
   expect(await exitCode({ HTTPS_PROXY: url })).toBe(0);
-  expect(tunnels).toEqual([world.cloud.authorityHost, world.cloud.armEndpoint]);
+  expect(tunnels).toEqual([fixture.cloud.authorityHost, fixture.cloud.armEndpoint]);
 });
 
 it('says so when the certificate is not trusted', async () => {
   const { objects } = scenario('untrusted', SCALE_SET);
-  const { code, stdout } = await runCheck(world, objects, { env: { NODE_EXTRA_CA_CERTS: '' } });
+  const { code, stdout } = await runCheck(fixture, objects, { env: { NODE_EXTRA_CA_CERTS: '' } });
   expect(code).toBe(1);
   expect(stdout).toContain('UNABLE_TO_VERIFY_LEAF_SIGNATURE');
 });

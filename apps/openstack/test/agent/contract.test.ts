@@ -5,7 +5,7 @@ import { scratchDirectory } from '@bellwether/testkit';
 import { describeNoticeContract } from '@bellwether/testkit/contract';
 import { main, useOpenStack } from '../readiness/harness.ts';
 
-const world = useOpenStack();
+const fixture = useOpenStack();
 
 describeNoticeContract({
   main,
@@ -19,7 +19,7 @@ describeNoticeContract({
     'an empty list': { kind: 'garbage', body: '{"servers":[]}' },
   },
   async startMachine() {
-    const { cloud } = world;
+    const { cloud } = fixture;
     const [account, id, folder] = [cloud.addAccount(), randomUUID(), scratchDirectory()];
     const file = join(folder.path, 'clouds.yaml');
     await writeFile(file, account.cloudsYaml());

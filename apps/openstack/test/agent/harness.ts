@@ -9,13 +9,13 @@ import { main, useOpenStack } from '../readiness/harness.ts';
 /** Gives each test a project, Nodes and an agent's identity of its own, in one shared cluster. */
 export function useFleets(options) {
   vi.setConfig({ testTimeout: 120_000 });
-  const world = useOpenStack(options);
+  const fixture = useOpenStack(options);
   let plane;
   beforeAll(async () => void (plane = await startControlPlane()));
   afterAll(() => plane?.stop());
 
   return async ({ onTestFinished, task }) => {
-    const { cloud } = world;
+    const { cloud } = fixture;
     const account = cloud.addAccount();
     const identity = await fleetAgentIdentity(plane);
     const kubeconfig = await plane.kubeconfigFor(identity);

@@ -1,5 +1,9 @@
 import { copiedFailure, observed, owned } from '@bellwether/testkit';
-import { createTenant, describeBindings, placeCluster } from '@bellwether/testkit/contract';
+import {
+  createTenantWithCredentials,
+  describeBindings,
+  placeCluster,
+} from '@bellwether/testkit/contract';
 import { describe, it } from 'vitest';
 import { CLOUD_NAME } from '../../simulator/account.ts';
 import { openStackAdapter } from '../../simulator/contract-adapter.ts';
@@ -9,14 +13,14 @@ const [NETWORK, SUBNET, ROUTER, BALANCER] = [1, 2, 3, 4].map(idOf);
 const SECRET = 'cloud-config';
 const providersName = ({ namespace }, name) => `k8s-clusterapi-cluster-${namespace}-${name}`;
 
-function putLoadBalancer(team, name, state) {
-  team.account.loadBalancers.set(BALANCER, {
-    name: `${providersName(team, name)}-kubeapi`,
+function putLoadBalancer(tenant, name, state) {
+  tenant.account.loadBalancers.set(BALANCER, {
+    name: `${providersName(tenant, name)}-kubeapi`,
     status: state === 'ready' ? 'ACTIVE' : 'ERROR',
   });
 }
 
-const stage = describeBindings({
+const fixture = describeBindings({
   provider: {
     ...openStackAdapter,
     addAccount(cloud) {
@@ -25,14 +29,14 @@ const stage = describeBindings({
     },
   },
   identityKinds: [],
-  putCredentials: ({ team }, { data }) => team.putSecret(data, SECRET),
+  putCredentials: ({ tenant }, { data }) => tenant.putSecret(data, SECRET),
 
   cluster: {
     kind: 'OpenStackCluster',
     conditions: ['LoadBalancerReady', 'NetworkReady'],
-    arrange(team, name) {
-      team.account.networks.set(NETWORK, { name: providersName(team, name) });
-      putLoadBalancer(team, name, 'ready');
+    arrange(tenant, name) {
+      tenant.account.networks.set(NETWORK, { name: providersName(tenant, name) });
+      putLoadBalancer(tenant, name, 'ready');
       return {
         identityRef: { name: SECRET, cloudName: CLOUD_NAME },
         managedSubnets: [{ cidr: '10.6.0.0/24' }],
@@ -52,27 +56,27 @@ const isReady = ({ status }) => status?.ready;
 const hasFailure = ({ status }) => Boolean(status?.failureReason ?? status?.failureMessage);
 
 describe.concurrent("OpenStack's own", () => {
-  it('a cloud without Octavia fails the cluster, until it is mended', async ({ expect }) => {
-    const team = await createTenant(stage);
-    team.account.removeService('load-balancer');
-    const { object, parent, until } = await placeCluster(stage, team, owned);
+  it('a cloud without Octavia fails the cluster, until it is fixed', async ({ expect }) => {
+    const tenant = await createTenantWithCredentials(fixture);
+    tenant.account.removeService('load-balancer');
+    const { object, parent, until } = await placeCluster(fixture, tenant, owned);
     const { status } = await until(hasFailure);
     expect(status).toMatchObject({
       ready: false,
       failureReason: 'InvalidConfiguration',
       failureMessage: expect.stringMatching(/load-balancer client could not be made/),
     });
-    await stage.objects.plantFailure(parent, copiedFailure(object, status.failureMessage));
+    await fixture.objects.plantFailure(parent, copiedFailure(object, status.failureMessage));
 
-    team.account.addService('load-balancer');
+    tenant.account.addService('load-balancer');
     expect(hasFailure(await until(isReady))).toBe(false);
-    await expect.poll(() => stage.objects.failureOf(parent)).toEqual({});
+    await expect.poll(() => fixture.objects.failureOf(parent)).toEqual({});
   });
 
   it('a cluster with its load balancer off needs no Octavia', async ({ expect }) => {
-    const team = await createTenant(stage);
-    team.account.removeService('load-balancer');
-    const placed = await placeCluster(stage, team, owned, {
+    const tenant = await createTenantWithCredentials(fixture);
+    tenant.account.removeService('load-balancer');
+    const placed = await placeCluster(fixture, tenant, owned, {
       apiServerLoadBalancer: { enabled: false },
       controlPlaneEndpoint: { host: 'api.demo.example', port: 6443 },
     });
@@ -83,9 +87,9 @@ describe.concurrent("OpenStack's own", () => {
   it.for(['failReads', 'failSignIns'])(
     'a passing outage (%s) is no failure',
     async (fail, { expect }) => {
-      const team = await createTenant(stage);
-      const heal = team[fail]({ kind: 'status', status: 503 });
-      const placed = await placeCluster(stage, team, owned);
+      const tenant = await createTenantWithCredentials(fixture);
+      const heal = tenant[fail]({ kind: 'status', status: 503 });
+      const placed = await placeCluster(fixture, tenant, owned);
       await placed.check.until('Unknown/CloudUnreachable');
       await placed.until(({ status }) => status?.ready === false);
       heal();
@@ -97,14 +101,14 @@ describe.concurrent("OpenStack's own", () => {
   it("an observed cluster's check moves to the IDs that the provider reports", async ({
     expect,
   }) => {
-    const team = await createTenant(stage);
-    team.account.subnets.set(SUBNET, {});
-    team.account.routers.set(ROUTER, {});
-    const { object, check } = await placeCluster(stage, team, observed);
-    const name = providersName(team, 'demo');
+    const tenant = await createTenantWithCredentials(fixture);
+    tenant.account.subnets.set(SUBNET, {});
+    tenant.account.routers.set(ROUTER, {});
+    const { object, check } = await placeCluster(fixture, tenant, observed);
+    const name = providersName(tenant, 'demo');
     expect((await check.until('True')).spec.network).toEqual({ name });
 
-    await stage.objects.patchStatus(object, {
+    await fixture.objects.patchStatus(object, {
       ready: true,
       network: { id: NETWORK, name, subnets: [{ id: SUBNET, name, cidr: '10.6.0.0/24' }] },
       router: { id: ROUTER, name },

@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { checkFor, secretFor } from '../../simulator/index.ts';
 import { ID, idOf, idsUpTo, NETWORK, reading, useOpenStack } from './harness.ts';
 
-const world = useOpenStack({ pageSize: 100 });
+const fixture = useOpenStack({ pageSize: 100 });
 const SERVER = { servers: { ids: [ID] } };
 const BALANCER = { loadBalancer: { name: 'prod' } };
 const ALL = { ...NETWORK, ...SERVER, ...BALANCER, router: { id: ID }, subnets: { ids: [ID] } };
@@ -18,7 +18,7 @@ const fill =
     idsUpTo(count).forEach((id) => account[kind].set(id, state));
 
 it('reads the state of each resource', () =>
-  world.expectVerdicts([
+  fixture.expectVerdicts([
     [ALL, asIs, 'True'],
     [{ network: { id: ID.toUpperCase() }, servers: { ids: [ID, ID.toUpperCase()] } }, asIs, 'True'],
     [{ network: { name: 'a&b=ü #?+' } }, set('networks', { name: 'a&b=ü #?+' }), 'True'],
@@ -46,7 +46,7 @@ it('reads the state of each resource', () =>
   ]));
 
 it('names the one that is missing among many, and trusts no list that is incomplete', () =>
-  world.expectVerdicts([
+  fixture.expectVerdicts([
     [
       { servers: { ids: idsUpTo(250) } },
       fill('servers', 249),
@@ -74,15 +74,15 @@ it("keeps its own filter on Octavia's second page", async () => {
     fill('loadBalancers', 101, { name: 'prod' })(account);
     account.loadBalancers.set(idOf(500), { name: 'other' });
   };
-  await world.expectVerdicts([[BALANCER, arrange, 'False/Error/AmbiguousName', 'names 101 of']]);
-  const { url } = world.cloud.calls.list({ operation: 'listLoadBalancers' }).at(-1);
+  await fixture.expectVerdicts([[BALANCER, arrange, 'False/Error/AmbiguousName', 'names 101 of']]);
+  const { url } = fixture.cloud.calls.list({ operation: 'listLoadBalancers' }).at(-1);
   expect(url).toContain(`?name=prod&marker=${idOf(99)}`);
 });
 
 it('fails the loadBalancer section alone when the catalog has no Octavia', async () => {
-  const account = world.addAccount();
+  const account = fixture.addAccount();
   account.removeService('load-balancer');
-  const { code, items } = await world.runCheck([
+  const { code, items } = await fixture.runCheck([
     secretFor(account, 'a'),
     checkFor(account, 'a', 'with', ALL),
     checkFor(account, 'a', 'without', NETWORK),
@@ -98,9 +98,9 @@ it('fails the loadBalancer section alone when the catalog has no Octavia', async
 
 it('takes a faulty answer for no answer', async () => {
   const meets = (fault, service) => (account) =>
-    void world.cloud.inject({ scope: account.projectId, service }, fault);
+    void fixture.cloud.inject({ scope: account.projectId, service }, fault);
   const unknown = 'Unknown/CloudUnreachable';
-  await world.expectVerdicts([
+  await fixture.expectVerdicts([
     [
       BALANCER,
       meets({ kind: 'status', status: 504 }, 'load-balancer'),
@@ -114,5 +114,5 @@ it('takes a faulty answer for no answer', async () => {
     [NETWORK, meets({ kind: 'foreignNextLink' }, 'network'), unknown],
     [NETWORK, meets({ kind: 'foreignRedirect' }, 'identity'), unknown, 'auth_url may be wrong'],
   ]);
-  expect(world.cloud.calls.count({ service: 'elsewhere' })).toBe(0);
+  expect(fixture.cloud.calls.count({ service: 'elsewhere' })).toBe(0);
 });

@@ -5,12 +5,12 @@ import { checkFor, checkPath, secretFor } from '../../simulator/index.ts';
 import { openStackCheck } from '../../src/kind.ts';
 import { ID, idsUpTo, main, NETWORK, reading, useOpenStack } from './harness.ts';
 
-const world = useOpenStack();
+const fixture = useOpenStack();
 let plane, controller;
 
 function startController() {
   const args = ['controller', '--kubeconfig', plane.kubeconfig, '--cloud-qps', '100'];
-  controller = startProgram(main, args, { env: world.cloud.env });
+  controller = startProgram(main, args, { env: fixture.cloud.env });
 }
 
 beforeAll(async () => {
@@ -29,10 +29,10 @@ const until = (namespace, name, wanted) =>
     return reading(check) === wanted && check;
   });
 
-async function createTeam() {
-  const [namespace, account] = [await plane.createNamespace(), world.addAccount()];
+async function createTenant() {
+  const [namespace, account] = [await plane.createNamespace(), fixture.addAccount()];
   await plane.apply(secretFor(account, namespace));
-  const calls = (filter) => world.cloud.calls.count({ scope: account.projectId, ...filter });
+  const calls = (filter) => fixture.cloud.calls.count({ scope: account.projectId, ...filter });
   const addCheck = (name, spec) =>
     plane.apply(checkFor(account, namespace, name, { interval: '1s', ...spec }));
   return { namespace, account, calls, addCheck };
@@ -40,7 +40,7 @@ async function createTeam() {
 
 it("makes the manual's example ready", async () => {
   const page = await readFile(new URL('../../../../docs/openstack.md', import.meta.url), 'utf8');
-  const [namespace, account] = [await plane.createNamespace(), world.addAccount()];
+  const [namespace, account] = [await plane.createNamespace(), fixture.addAccount()];
   const auth = account.applicationCredentialAuth();
   const example = /```yaml\n(.*?)```/s
     .exec(page)[1]
@@ -56,7 +56,7 @@ it("makes the manual's example ready", async () => {
 });
 
 it('clears the failure once Octavia is in the catalog', async () => {
-  const { namespace, account, addCheck } = await createTeam();
+  const { namespace, account, addCheck } = await createTenant();
   account.removeService('load-balancer');
   await addCheck('with', { ...NETWORK, loadBalancer: { id: ID } });
   await addCheck('without', NETWORK);
@@ -70,7 +70,7 @@ it('clears the failure once Octavia is in the catalog', async () => {
 });
 
 it('starts on a backlog of new checks with one list of the servers', async () => {
-  const { namespace, account, calls, addCheck } = await createTeam();
+  const { namespace, account, calls, addCheck } = await createTenant();
   const ids = idsUpTo(900);
   for (const id of ids) account.servers.set(id, {});
   const names = Array.from({ length: 100 }, (_, n) => `pool-${n}`);
@@ -84,7 +84,7 @@ it('starts on a backlog of new checks with one list of the servers', async () =>
 });
 
 it('sets no failure for a service that is newer than the token', async () => {
-  const { namespace, account, addCheck } = await createTeam();
+  const { namespace, account, addCheck } = await createTenant();
   account.removeService('load-balancer');
   await addCheck('early', NETWORK);
   await until(namespace, 'early', 'True');
@@ -96,7 +96,7 @@ it('sets no failure for a service that is newer than the token', async () => {
 });
 
 it('tries a wrong password once, however many regions its checks name', async () => {
-  const { namespace, account, calls, addCheck } = await createTeam();
+  const { namespace, account, calls, addCheck } = await createTenant();
   account.user.password = 'changed-behind-the-secret';
   const regions = ['north', 'south', 'east'];
   await Promise.all(regions.map((region) => addCheck(region, { ...NETWORK, region })));
@@ -119,7 +119,7 @@ it.each([['controller'], ['check', '-f', '-']])(
 );
 
 it('serves many checks from one token and shared lists, through a revocation', async () => {
-  const { namespace, account, calls, addCheck } = await createTeam();
+  const { namespace, account, calls, addCheck } = await createTenant();
   const ids = idsUpTo(100);
   for (const id of ids) account.servers.set(id, {});
   const names = Array.from({ length: 20 }, (_, n) => `pool-${n}`);

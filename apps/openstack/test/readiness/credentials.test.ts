@@ -9,7 +9,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { checkFor, secretFor } from '../../simulator/index.ts';
 import { ID, NETWORK, reading, useOpenStack } from './harness.ts';
 
-const world = useOpenStack();
+const fixture = useOpenStack();
 const SERVER = { servers: { ids: [ID] } };
 const REJECTED = 'False/Error/Unauthenticated';
 
@@ -23,7 +23,7 @@ const authWith = (method, more = () => {}) =>
   cloudWith((account) => ({ auth: { ...account[method](), ...more(account) } }));
 
 it('signs in each way', () =>
-  world.expectVerdicts([
+  fixture.expectVerdicts([
     [
       NETWORK,
       authWith('passwordAuth', ({ authUrl }) => ({ auth_url: authUrl.slice(0, -2) })),
@@ -70,7 +70,7 @@ it('picks endpoints by region, interface and override', () => {
       return entry;
     });
   const failed = 'False/Error/ComputeClientInitFailed';
-  return world.expectVerdicts([
+  return fixture.expectVerdicts([
     [SERVER, only({ interface: 'internal' }, { interface: 'internal' }), 'True'],
     [SERVER, only({ interface: 'internal' }), failed, 'only internal in RegionOne'],
     [{ ...SERVER, region: 'Two' }, only({ region: 'Two' }), 'True'],
@@ -79,7 +79,7 @@ it('picks endpoints by region, interface and override', () => {
     [SERVER, only({ url: 'ftp://127.0.0.1' }), failed],
     [
       SERVER,
-      only({ region: 'Two' }, { compute_endpoint_override: `${world.cloud.url}/compute/` }),
+      only({ region: 'Two' }, { compute_endpoint_override: `${fixture.cloud.url}/compute/` }),
       'True',
     ],
   ]);
@@ -87,24 +87,26 @@ it('picks endpoints by region, interface and override', () => {
 
 it('trusts what it is told to, and reads no file for a Secret', async () => {
   const { ca: otherCa } = await loopbackCertificate();
-  const { env } = world.cloud;
+  const { env } = fixture.cloud;
   const untrusted = 'Unknown/CloudUnreachable';
-  await world.expectVerdicts([
+  await fixture.expectVerdicts([
     [NETWORK, cloudWith(() => ({ verify: false }), { cacert: '' }), 'True'],
     [NETWORK, cloudWith(() => ({}), { cacert: otherCa }), untrusted, 'VERIFY'],
     [NETWORK, cloudWith(() => ({ cacert: env.NODE_EXTRA_CA_CERTS }), { cacert: '' }), untrusted],
   ]);
-  await world.expectVerdicts([[NETWORK, () => ({ secret: { cacert: otherCa } }), 'True']], { env });
+  await fixture.expectVerdicts([[NETWORK, () => ({ secret: { cacert: otherCa } }), 'True']], {
+    env,
+  });
 });
 
 it('keeps to --allowed-hosts, for catalog URLs and overrides too', () => {
-  const alias = world.cloud.url.replace('127.0.0.1', 'localhost');
+  const alias = fixture.cloud.url.replace('127.0.0.1', 'localhost');
   const refused = 'False/Error/EndpointNotAllowed';
   const inCatalog = (account) => {
     account.removeService('network');
     account.addService('network', { url: `${alias}/network` });
   };
-  return world.expectVerdicts(
+  return fixture.expectVerdicts(
     [
       [NETWORK, () => {}, 'True'],
       [NETWORK, authWith('passwordAuth', () => ({ auth_url: `${alias}/identity` })), refused],
@@ -117,7 +119,7 @@ it('keeps to --allowed-hosts, for catalog URLs and overrides too', () => {
 
 it('connects to a host by its name', () => {
   const byName = ({ authUrl }) => ({ auth_url: authUrl.replace('127.0.0.1', 'localhost') });
-  return world.expectVerdicts([[NETWORK, authWith('passwordAuth', byName), 'True']]);
+  return fixture.expectVerdicts([[NETWORK, authWith('passwordAuth', byName), 'True']]);
 });
 
 it('goes through HTTPS_PROXY, unless NO_PROXY says otherwise', async () => {
@@ -128,7 +130,7 @@ it('goes through HTTPS_PROXY, unless NO_PROXY says otherwise', async () => {
       socket.write('HTTP/1.1 200 OK\r\n\r\n');
       pipeline(
         socket,
-        connect(Number(new URL(world.cloud.url).port), '127.0.0.1'),
+        connect(Number(new URL(fixture.cloud.url).port), '127.0.0.1'),
         socket,
         () => {},
       );
@@ -136,18 +138,18 @@ it('goes through HTTPS_PROXY, unless NO_PROXY says otherwise', async () => {
   );
   onTestFinished(proxy.close);
   const rows = [[NETWORK, () => {}, 'True']];
-  await world.expectVerdicts(rows, { env: { HTTPS_PROXY: proxy.url, NO_PROXY: '127.0.0.1' } });
+  await fixture.expectVerdicts(rows, { env: { HTTPS_PROXY: proxy.url, NO_PROXY: '127.0.0.1' } });
   expect(tunnels).toBe(0);
-  await world.expectVerdicts(rows, { env: { HTTPS_PROXY: proxy.url } });
+  await fixture.expectVerdicts(rows, { env: { HTTPS_PROXY: proxy.url } });
   expect(tunnels).toBeGreaterThan(0);
 });
 
 it("uses the caller's own files, and OS_PASSWORD for those alone", async () => {
   const folder = await mkdtemp(join(tmpdir(), 'clouds-'));
   onTestFinished(() => rm(folder, { recursive: true }));
-  const account = world.addAccount();
+  const account = fixture.addAccount();
   const { password, ...auth } = account.passwordAuth();
-  const text = account.cloudsYaml({ auth, cacert: world.cloud.env.NODE_EXTRA_CA_CERTS });
+  const text = account.cloudsYaml({ auth, cacert: fixture.cloud.env.NODE_EXTRA_CA_CERTS });
   const file = join(folder, 'clouds.yaml');
   await writeFile(file, text);
   const objects = [
@@ -156,11 +158,11 @@ it("uses the caller's own files, and OS_PASSWORD for those alone", async () => {
     secretFor(account, 'a', { 'clouds.yaml': text }),
   ];
   const readings = async (options) =>
-    (await world.runCheck(objects, options)).items.map((check) => reading(check));
+    (await fixture.runCheck(objects, options)).items.map((check) => reading(check));
   const invalid = 'False/Error/InvalidCredentials';
   const flags = ['--clouds-file', file];
 
-  expect((await world.runCheck(objects, { flags })).stdout).toContain('or set OS_PASSWORD');
+  expect((await fixture.runCheck(objects, { flags })).stdout).toContain('or set OS_PASSWORD');
   const env = { OS_CLIENT_CONFIG_FILE: file, OS_PASSWORD: password };
   expect(await readings({ env })).toEqual(['True', invalid]);
   const secure = { clouds: { openstack: { auth: { password } } } };

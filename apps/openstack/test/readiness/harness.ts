@@ -14,15 +14,15 @@ export const NETWORK = { network: { name: 'prod' } };
 
 /** A simulated cloud for one test file, and ways to run `check` against it. */
 export function useOpenStack(options) {
-  const world = { addAccount, runCheck, expectVerdicts };
+  const fixture = { addAccount, runCheck, expectVerdicts };
   beforeAll(async () => {
-    world.cloud = await startOpenStackSimulator(options);
+    fixture.cloud = await startOpenStackSimulator(options);
   });
-  afterAll(() => world.cloud?.stop());
+  afterAll(() => fixture.cloud?.stop());
 
   /** An account with one of each resource, all ready, named prod and with the ID `ID`. */
   function addAccount() {
-    const account = world.cloud.addAccount();
+    const account = fixture.cloud.addAccount();
     for (const kind of ['networks', 'subnets', 'routers', 'loadBalancers', 'servers']) {
       account[kind].set(ID, { name: 'prod' });
     }
@@ -55,5 +55,5 @@ export function useOpenStack(options) {
     }
   }
 
-  return world;
+  return fixture;
 }

@@ -14,15 +14,15 @@ import { checkFor, checkPath } from '../../simulator/index.ts';
 import { main, reading } from '../readiness/harness.ts';
 import { revoke, unregister, urls } from './operator.ts';
 import { createProject } from './project.ts';
-import { PATIENT, secretWith } from './verdicts.ts';
+import { LONG_TIMEOUT_ENV, secretWith } from './verdicts.ts';
 
 let plane, controller, project, network, loadBalancer;
 beforeAll(async () => {
   plane = await startControlPlane();
   await plane.apply((await runProgram(main, ['crds'])).stdout);
-  // With no grace, nothing hides a look that failed.
+  // With no grace, nothing hides a probe that failed.
   const args = ['controller', '--kubeconfig', plane.kubeconfig, '--grace', '0s'];
-  controller = startProgram(main, args, { env: PATIENT });
+  controller = startProgram(main, args, { env: LONG_TIMEOUT_ENV });
 
   project = await createProject();
   network = { id: (await project.createNetwork()).id };
@@ -34,7 +34,7 @@ afterAll(async () => {
 });
 
 /** A namespace with a Secret, and a function that adds a check to it. */
-async function createTeam(cloud) {
+async function createTenant(cloud) {
   const namespace = await plane.createNamespace();
   await plane.apply(secretWith(cloud, namespace));
   return async (name, spec) => {
@@ -56,7 +56,7 @@ async function createTeam(cloud) {
 test('a load-balancer service that the catalog lacks is a failure, until it is added', async () => {
   const register = await unregister('load-balancer');
   onTestFinished(register);
-  const addCheck = await createTeam(project.cloudOf());
+  const addCheck = await createTenant(project.cloudOf());
   const balanced = await addCheck('balanced', { network, loadBalancer });
   const plain = await addCheck('plain', { network });
 
@@ -82,7 +82,7 @@ test('a load-balancer service that the catalog lacks is a failure, until it is a
 
 test('a missing role is a failure, until it is granted', async () => {
   const user = await project.createUser(['reader']);
-  const check = await (await createTeam(project.cloudOf(user)))('roles', { loadBalancer });
+  const check = await (await createTenant(project.cloudOf(user)))('roles', { loadBalancer });
   expect((await check.until('False/Error/Unauthorized')).status.failureReason).toBe('Unauthorized');
   await user.grant('load-balancer_observer');
   expect((await check.until('True')).status).not.toHaveProperty('failureReason');
@@ -107,16 +107,16 @@ async function tapNeutron() {
   return { url: tap.url, seen };
 }
 
-test('a token revoked between two looks costs nothing', async () => {
+test('a token revoked between two probes costs nothing', async () => {
   const { url, seen } = await tapNeutron();
   const cloud = project.cloudOf(project.member, {}, { network_endpoint_override: url });
-  const check = await (await createTeam(cloud))('revoked', { network });
+  const check = await (await createTenant(cloud))('revoked', { network });
   await check.until('True');
 
   const { token } = seen.at(-1);
   await revoke(token);
   const renewed = () => seen.filter((each) => each.token !== token);
-  await waitFor('two looks with a new token', () => renewed().length >= 2, { timeoutMs: 90_000 });
+  await waitFor('two probes with a new token', () => renewed().length >= 2, { timeoutMs: 90_000 });
 
   expect(seen.filter(({ status }) => status !== 200)).toEqual([{ token, status: 401 }]);
   expect(await check.writes()).toBe(1);

@@ -4,7 +4,7 @@ import { checkFor, secretFor } from '../../simulator/index.ts';
 import { main, reading } from '../readiness/harness.ts';
 
 /** These servers answer one request at a time, so a request may wait behind many others. */
-export const PATIENT = { BELLWETHER_CLOUD_TIMEOUT: '90s' };
+export const LONG_TIMEOUT_ENV = { BELLWETHER_CLOUD_TIMEOUT: '90s' };
 
 /** `cloud` is an entry of clouds.yaml. */
 export const secretWith = (cloud, namespace) =>
@@ -17,7 +17,7 @@ export async function expectVerdicts(rows) {
     checkFor({}, `row-${row}`, `row-${row}`, spec),
   ]);
   const { code, stdout, stderr } = await runProgram(main, ['check', '-f', '-', '-o', 'json'], {
-    env: PATIENT,
+    env: LONG_TIMEOUT_ENV,
     input: JSON.stringify({ apiVersion: 'v1', kind: 'List', items: objects }),
   });
   expect(stdout, stderr).not.toBe('');

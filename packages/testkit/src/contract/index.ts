@@ -2,13 +2,24 @@
 export type { Adapter, ContractAccount, ContractFault, ResourceState } from './adapter.ts';
 export { runCheck, scenario } from './run-check.ts';
 export { describeContract } from './suite.ts';
-export { createTeam, type Team } from './team.ts';
+export { createTenant, type Tenant } from './tenant.ts';
 export { reading, watchCheck, type WatchedCheck } from './watched-check.ts';
-export { launchController, useCloud, useCluster, type Cluster, type World } from './world.ts';
+export {
+  launchController,
+  useCloud,
+  useCluster,
+  type Cluster,
+  type CloudFixture,
+} from './fixtures.ts';
 export type { Machine, NoticeAdapter } from './notices/adapter.ts';
 export { nodeCondition } from '../node-under-test.ts';
 export { fleetAgentIdentity } from './notices/agent-node.ts';
 export { describeNoticeContract } from './notices/suite.ts';
 export type { BindingAdapter, BoundKind } from './bindings/adapter.ts';
-export { createTenant, placeCluster, placePool, putCredentials } from './bindings/placed.ts';
+export {
+  createTenantWithCredentials,
+  placeCluster,
+  placePool,
+  putCredentials,
+} from './bindings/placed.ts';
 export { describeBindings } from './bindings/suite.ts';

@@ -5,7 +5,7 @@ import { runProgram } from '../program.ts';
 import type { ContractAccount, SimulatedCloud } from './adapter.ts';
 import { checkManifest, secretManifest } from './manifests.ts';
 import { expectSoundStatuses } from './watched-check.ts';
-import type { World } from './world.ts';
+import type { CloudFixture } from './fixtures.ts';
 
 interface Options {
   flags?: readonly string[];
@@ -14,7 +14,7 @@ interface Options {
 
 /** A new account, its Secret and one check. `name` is their namespace too. */
 export function scenario<Cloud extends SimulatedCloud, Account extends ContractAccount>(
-  { adapter, cloud }: World<Cloud, Account>,
+  { adapter, cloud }: CloudFixture<Cloud, Account>,
   name: string,
   spec?: object,
   arrange?: (account: Account) => unknown,
@@ -28,7 +28,7 @@ export function scenario<Cloud extends SimulatedCloud, Account extends ContractA
 
 /** Gives the objects to `check` on standard input. */
 export const pipeToCheck = (
-  { adapter, cloud }: World,
+  { adapter, cloud }: CloudFixture,
   objects: readonly object[],
   { flags = [], env }: Options = {},
 ) =>
@@ -39,11 +39,11 @@ export const pipeToCheck = (
 
 /** That, with its output parsed and held to the invariants of a status. */
 export async function runCheck(
-  world: World,
+  fixture: CloudFixture,
   objects: readonly object[],
   { flags = [], env }: Options = {},
 ) {
-  const result = await pipeToCheck(world, objects, { flags: ['-o', 'json', ...flags], env });
+  const result = await pipeToCheck(fixture, objects, { flags: ['-o', 'json', ...flags], env });
   expect(result.stdout, result.stderr).not.toBe('');
   const list = JSON.parse(result.stdout) as { kind: string; items: KubeObject[] };
   expectSoundStatuses(list.items);

@@ -5,16 +5,16 @@ import { credentialClauses } from './clauses/credentials.ts';
 import { outageClauses } from './clauses/outages.ts';
 import { outcomeClauses } from './clauses/outcomes.ts';
 import { trustClauses } from './clauses/trust.ts';
-import { useStage } from './stage.ts';
+import { useContractFixture } from './contract-fixture.ts';
 
 /** What every provider must do, as its built program, on a real API server and its simulator. */
 export function describeContract(adapter: Adapter): void {
-  // The clauses spend their time waiting for the next look.
+  // The clauses spend their time waiting for the next probe.
   vi.setConfig({ maxConcurrency: 12 });
-  const stage = useStage(adapter);
-  describe.concurrent('outcomes', () => outcomeClauses(stage));
-  describe.concurrent('outages', () => outageClauses(stage));
-  describe.concurrent('credentials', () => credentialClauses(stage));
-  describe.concurrent('trust', () => trustClauses(stage));
-  describe.concurrent('commands', () => commandClauses(stage));
+  const fixture = useContractFixture(adapter);
+  describe.concurrent('outcomes', () => outcomeClauses(fixture));
+  describe.concurrent('outages', () => outageClauses(fixture));
+  describe.concurrent('credentials', () => credentialClauses(fixture));
+  describe.concurrent('trust', () => trustClauses(fixture));
+  describe.concurrent('commands', () => commandClauses(fixture));
 }

@@ -61,10 +61,10 @@ export interface MetadataProtocol<Details> {
 
 export interface MetadataServer<Target extends string, Details> {
   url: string;
-  /** Holds until `mend`. A target's own fault comes before one for `all`. */
+  /** Holds until `clearFaults`. A target's own fault comes before one for `all`. */
   fail: (target: Target | 'all', fault: MetadataFault) => void;
   /** Ends every fault. Requests that hang already stay so. */
-  mend: () => void;
+  clearFaults: () => void;
   calls: (target?: Target) => (MetadataCall & Details)[];
   close: () => Promise<void>;
 }
@@ -105,7 +105,7 @@ export async function serveMetadata<Target extends string, Details>({
   return {
     url: `http://${host === '::1' ? '[::1]' : host}:${port}`,
     fail: (target, fault) => void faults.set(target, fault),
-    mend: () => faults.clear(),
+    clearFaults: () => faults.clear(),
     calls: (target) => calls.filter((call) => target === undefined || call.target === target),
     close: () =>
       new Promise((resolve) => {

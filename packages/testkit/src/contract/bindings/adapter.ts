@@ -2,9 +2,9 @@
 import type { ClusterApiObjects } from '../../cluster-api/objects.ts';
 import type { ClusterApiKind } from '../../cluster-api/own-crds.ts';
 import type { Adapter, ContractAccount, SecretData, SimulatedCloud } from '../adapter.ts';
-import type { Team } from '../team.ts';
+import type { Tenant } from '../tenant.ts';
 
-/** One kind of infrastructure object. Each object has a team, so an account and a namespace, of its own. */
+/** One kind of infrastructure object. Each object has a tenant, so an account and a namespace, of its own. */
 export interface BoundKind<Account extends ContractAccount = ContractAccount> {
   kind: ClusterApiKind;
   /** The condition types of its check, by name. */
@@ -13,9 +13,9 @@ export interface BoundKind<Account extends ContractAccount = ContractAccount> {
    * Makes the resources of an object called `name`, all ready, and gives its spec. A cluster's spec
    * names the credentials of `putCredentials`, and has no endpoint; its `Cluster` has the same name.
    */
-  arrange(team: Team<Account>, name: string): object;
+  arrange(tenant: Tenant<Account>, name: string): object;
   /** Makes one of those resources degraded, or ready again. */
-  put(team: Team<Account>, name: string, state: 'ready' | 'degraded'): void;
+  put(tenant: Tenant<Account>, name: string, state: 'ready' | 'degraded'): void;
   /** A merge patch of the object, and part of its check's spec after that. */
   edit: { patch: object; checkSpec: object };
   /** A merge patch after which the object can't be bound, and part of the Event that says why. */
@@ -35,9 +35,9 @@ export interface BindingAdapter<
   pool?: BoundKind<Account> & { canBeOwned: boolean };
   /** Empty if a cluster names a plain Secret. */
   identityKinds: readonly ClusterApiKind[];
-  /** Stores `data` where the team's cluster looks for it, behind an identity if there are such. */
+  /** Stores `data` where the tenant's cluster expects it, behind an identity if there are such. */
   putCredentials(
-    where: { team: Team<Account>; objects: ClusterApiObjects },
+    where: { tenant: Tenant<Account>; objects: ClusterApiObjects },
     credentials: { data: SecretData; allowedNamespaces: object | undefined },
   ): Promise<unknown>;
 }

@@ -1,21 +1,21 @@
-// Infrastructure objects in a team's namespace, each with its parent and its check.
+// Infrastructure objects in a tenant's namespace, each with its parent and its check.
 import type { AuditEntry } from '../../control-plane/audit-log.ts';
 import type { KubeObject } from '../../objects.ts';
 import { waitFor } from '../../wait.ts';
 import type { ContractAccount, SimulatedCloud } from '../adapter.ts';
 import { checksPath } from '../manifests.ts';
-import { CONTROLLER_USER } from '../stage.ts';
-import { createTeam, type Team } from '../team.ts';
+import { CONTROLLER_USER } from '../contract-fixture.ts';
+import { createTenant, type Tenant } from '../tenant.ts';
 import { watchCheck, type WatchedCheck } from '../watched-check.ts';
 import type { BoundKind } from './adapter.ts';
-import type { BindingWorld } from './stage.ts';
+import type { BindingCluster } from './fixture.ts';
 
 export const CLUSTER_NAME = 'demo';
 export const ENDPOINT = { controlPlaneEndpoint: { host: 'api.demo.example', port: 6443 } };
 
 export type Marks = Pick<KubeObject['metadata'], 'labels' | 'annotations'>;
 
-export interface TeamEvent {
+export interface TenantEvent {
   type: string;
   reason: string;
   message: string;
@@ -23,7 +23,7 @@ export interface TeamEvent {
 }
 
 export interface Placed<Account extends ContractAccount = ContractAccount> {
-  team: Team<Account>;
+  tenant: Tenant<Account>;
   /** As it was made. */
   object: KubeObject;
   /** Its `Cluster` or `MachinePool`. */
@@ -38,57 +38,58 @@ export interface Placed<Account extends ContractAccount = ContractAccount> {
   hurry: () => Promise<unknown>;
   /** The controller's writes in the namespace, refused and no-op ones too. */
   writes: () => Promise<AuditEntry[]>;
-  eventsOf: (object: KubeObject, reason: string) => Promise<TeamEvent[]>;
+  eventsOf: (object: KubeObject, reason: string) => Promise<TenantEvent[]>;
 }
 
-/** A new team whose credentials are in place, and allowed to its namespace. */
-export async function createTenant<Cloud extends SimulatedCloud, Account extends ContractAccount>(
-  world: BindingWorld<Cloud, Account>,
-): Promise<Team<Account>> {
-  const team = await createTeam(world);
-  await putCredentials(world, team);
-  return team;
+/** A new tenant whose credentials are in place, and allowed to its namespace. */
+export async function createTenantWithCredentials<
+  Cloud extends SimulatedCloud,
+  Account extends ContractAccount,
+>(fixture: BindingCluster<Cloud, Account>): Promise<Tenant<Account>> {
+  const tenant = await createTenant(fixture);
+  await putCredentials(fixture, tenant);
+  return tenant;
 }
 
 export function putCredentials<Cloud extends SimulatedCloud, Account extends ContractAccount>(
-  { bindings, objects }: BindingWorld<Cloud, Account>,
-  team: Team<Account>,
+  { bindings, objects }: BindingCluster<Cloud, Account>,
+  tenant: Tenant<Account>,
   changes: { data?: Record<string, string>; allowedNamespaces?: object | undefined } = {},
 ): Promise<unknown> {
-  const usual = { data: team.secretData, allowedNamespaces: { list: [team.namespace] } };
-  return bindings.putCredentials({ team, objects }, { ...usual, ...changes });
+  const usual = { data: tenant.secretData, allowedNamespaces: { list: [tenant.namespace] } };
+  return bindings.putCredentials({ tenant, objects }, { ...usual, ...changes });
 }
 
 export async function placeCluster<Cloud extends SimulatedCloud, Account extends ContractAccount>(
-  world: BindingWorld<Cloud, Account>,
-  team: Team<Account>,
+  fixture: BindingCluster<Cloud, Account>,
+  tenant: Tenant<Account>,
   marks: Marks,
   spec: object = ENDPOINT,
 ): Promise<Placed<Account>> {
-  const { cluster: bound } = world.bindings;
-  const metadata = { namespace: team.namespace, name: CLUSTER_NAME, ...marks };
-  const parent = await world.objects.putCluster(CLUSTER_NAME, { kind: bound.kind, metadata });
-  return place(world, team, { bound, metadata, parent, spec });
+  const { cluster: bound } = fixture.bindings;
+  const metadata = { namespace: tenant.namespace, name: CLUSTER_NAME, ...marks };
+  const parent = await fixture.objects.putCluster(CLUSTER_NAME, { kind: bound.kind, metadata });
+  return place(fixture, tenant, { bound, metadata, parent, spec });
 }
 
-/** A pool of the team's cluster, which must have been placed. */
+/** A pool of the tenant's cluster, which must have been placed. */
 export async function placePool<Cloud extends SimulatedCloud, Account extends ContractAccount>(
-  world: BindingWorld<Cloud, Account>,
-  team: Team<Account>,
+  fixture: BindingCluster<Cloud, Account>,
+  tenant: Tenant<Account>,
   marks: Marks,
   name = 'workers',
 ): Promise<Placed<Account>> {
-  const { pool: bound } = world.bindings;
+  const { pool: bound } = fixture.bindings;
   if (!bound) throw new Error('This provider binds no pool');
-  const metadata = { namespace: team.namespace, name, ...marks };
+  const metadata = { namespace: tenant.namespace, name, ...marks };
   const infra = { kind: bound.kind, metadata };
-  const parent = await world.objects.putMachinePool(name, infra, CLUSTER_NAME);
-  return place(world, team, { bound, metadata, parent, spec: {} });
+  const parent = await fixture.objects.putMachinePool(name, infra, CLUSTER_NAME);
+  return place(fixture, tenant, { bound, metadata, parent, spec: {} });
 }
 
 async function place<Cloud extends SimulatedCloud, Account extends ContractAccount>(
-  { adapter, plane, objects }: BindingWorld<Cloud, Account>,
-  team: Team<Account>,
+  { adapter, plane, objects }: BindingCluster<Cloud, Account>,
+  tenant: Tenant<Account>,
   parts: {
     bound: BoundKind<Account>;
     metadata: KubeObject['metadata'];
@@ -98,16 +99,16 @@ async function place<Cloud extends SimulatedCloud, Account extends ContractAccou
 ): Promise<Placed<Account>> {
   const { bound, metadata, parent } = parts;
   const { kind } = bound;
-  const { namespace } = team;
+  const { namespace } = tenant;
   const checkRef = { namespace, name: `${metadata.name}-${kind.toLowerCase()}` };
   const checkPath = `${checksPath(adapter, namespace)}/${checkRef.name}`;
   const check = await watchCheck(plane, checkPath, checkRef);
   const versions: KubeObject[] = [];
   await plane.watch(objects.pathOf({ kind, metadata }), ({ object }) => versions.push(object));
-  const spec = { ...bound.arrange(team, metadata.name), ...parts.spec };
+  const spec = { ...bound.arrange(tenant, metadata.name), ...parts.spec };
 
   return {
-    team,
+    tenant,
     object: await objects.put(kind, metadata, spec),
     parent,
     check,
@@ -118,7 +119,7 @@ async function place<Cloud extends SimulatedCloud, Account extends ContractAccou
         if (latest && isWanted(latest)) return latest;
         throw new Error(`the status is ${JSON.stringify(latest?.status)}`);
       }),
-    put: (state) => bound.put(team, metadata.name, state),
+    put: (state) => bound.put(tenant, metadata.name, state),
     async hurry() {
       await check.until(() => true);
       const { generation } = (await plane.patch(checkPath, { spec: { interval: '1s' } })).metadata;
@@ -127,7 +128,7 @@ async function place<Cloud extends SimulatedCloud, Account extends ContractAccou
     writes: () => plane.writes({ user: CONTROLLER_USER, namespace }),
     async eventsOf(object, reason) {
       const path = `/api/v1/namespaces/${namespace}/events?fieldSelector=reason=${reason}`;
-      const { items } = await plane.get<{ items: TeamEvent[] }>(path);
+      const { items } = await plane.get<{ items: TenantEvent[] }>(path);
       return items.filter(({ involvedObject }) => involvedObject.uid === object.metadata.uid);
     },
   };

@@ -6,21 +6,21 @@ import { clusterClauses } from './clauses/clusters.ts';
 import { identityClauses } from './clauses/identities.ts';
 import { ownerClauses } from './clauses/owner.ts';
 import { recoveryClauses } from './clauses/recovery.ts';
-import { useBindingStage, type BindingStage } from './stage.ts';
+import { useBindingFixture, type BindingFixture } from './fixture.ts';
 import { subjectOf } from './subject.ts';
 
-/** What every provider's bindings must do. Gives the stage, for the provider's own tests. */
+/** What every provider's bindings must do. Gives the fixture, for the provider's own tests. */
 export function describeBindings<Cloud extends SimulatedCloud, Account extends ContractAccount>(
   adapter: BindingAdapter<Cloud, Account>,
-): BindingStage<Cloud, Account> {
-  // The clauses spend their time waiting for the next look.
+): BindingFixture<Cloud, Account> {
+  // The clauses spend their time waiting for the next probe.
   vi.setConfig({ maxConcurrency: 12 });
-  const stage = useBindingStage(adapter);
+  const fixture = useBindingFixture(adapter);
   const { cluster, pool } = adapter;
 
   for (const bound of pool ? [cluster, pool] : [cluster]) {
     describe.concurrent(bound.kind, () => {
-      const subject = subjectOf(stage, bound);
+      const subject = subjectOf(fixture, bound);
       // The longest go first.
       if (bound === cluster) clusterClauses(subject);
       checkClauses(subject);
@@ -30,7 +30,7 @@ export function describeBindings<Cloud extends SimulatedCloud, Account extends C
     });
   }
   if (adapter.identityKinds.length > 0) {
-    describe.concurrent('identities', () => identityClauses(stage));
+    describe.concurrent('identities', () => identityClauses(fixture));
   }
-  return stage;
+  return fixture;
 }

@@ -5,21 +5,21 @@ import { it } from 'vitest';
 import { waitFor } from '../../wait.ts';
 import { checkManifest, checksPath } from '../manifests.ts';
 import { pipeToCheck, runCheck, scenario } from '../run-check.ts';
-import type { Stage } from '../stage.ts';
-import { createTeam } from '../team.ts';
+import type { ContractFixture } from '../contract-fixture.ts';
+import { createTenant } from '../tenant.ts';
 import { reading } from '../watched-check.ts';
 
-export function commandClauses(stage: Stage): void {
-  const { adapter } = stage;
-  const degraded = () => scenario(stage, 'broken', undefined, (a) => a.put('degraded'));
+export function commandClauses(fixture: ContractFixture): void {
+  const { adapter } = fixture;
+  const degraded = () => scenario(fixture, 'broken', undefined, (a) => a.put('degraded'));
 
   it("check exits 0 when all are ready, by a Secret or the caller's identity", async ({
     expect,
   }) => {
-    const [named, own] = [scenario(stage, 'named'), scenario(stage, 'own')];
+    const [named, own] = [scenario(fixture, 'named'), scenario(fixture, 'own')];
     const check = { ...own.check, spec: { ...own.check.spec, credentialsRef: undefined } };
-    const env = own.account.ambientEnv(await mkdtemp(join(stage.plane.dir, 'caller-')));
-    const { code, list, stdout } = await runCheck(stage, [...named.objects, check], { env });
+    const env = own.account.ambientEnv(await mkdtemp(join(fixture.plane.dir, 'caller-')));
+    const { code, list, stdout } = await runCheck(fixture, [...named.objects, check], { env });
     expect(code).toBe(0);
     expect(list).toMatchObject({ kind: 'List', items: [{ kind: adapter.kind }, {}] });
     for (const secret of named.account.secrets()) expect(stdout).not.toContain(secret);
@@ -28,17 +28,17 @@ export function commandClauses(stage: Stage): void {
   it('check exits 1 when one is not ready, even if the file says it is', async ({ expect }) => {
     const { secret, check } = degraded();
     const status = { phase: 'Provisioned', conditions: [{ type: 'Ready', status: 'True' }] };
-    const objects = [secret, { ...check, status }, ...scenario(stage, 'fine').objects];
-    const { code, stdout } = await pipeToCheck(stage, objects);
+    const objects = [secret, { ...check, status }, ...scenario(fixture, 'fine').objects];
+    const { code, stdout } = await pipeToCheck(fixture, objects);
     expect(code).toBe(1);
     expect(stdout).toMatch(new RegExp(`✘ ${adapter.condition} +${adapter.reasons.degraded}`));
     expect(stdout).toContain('1 of 2 ready');
   });
 
   it('check exits 2 on a mistyped field, with its place and no call', async ({ expect }) => {
-    const { account, secret, check } = scenario(stage, 'typo');
+    const { account, secret, check } = scenario(fixture, 'typo');
     const mistyped = { ...check, spec: { ...check.spec, intervall: '1m' } };
-    const { code, stderr } = await pipeToCheck(stage, [secret, mistyped]);
+    const { code, stderr } = await pipeToCheck(fixture, [secret, mistyped]);
     expect(stderr).toMatch(
       /^bellwether-\w+: stdin:3:\d+: spec\.intervall is not a known field.*\n$/,
     );
@@ -46,16 +46,16 @@ export function commandClauses(stage: Stage): void {
   });
 
   it('check exits 3 when one needs a person, and does not wait', async ({ expect }) => {
-    const denied = scenario(stage, 'denied', undefined, (a) => a.setPermitted(false));
+    const denied = scenario(fixture, 'denied', undefined, (a) => a.setPermitted(false));
     const objects = [...denied.objects, ...degraded().objects];
-    const { code, checks } = await runCheck(stage, objects, { flags: ['--wait', '1h'] });
+    const { code, checks } = await runCheck(fixture, objects, { flags: ['--wait', '1h'] });
     expect([code, reading(checks.denied)]).toEqual([3, 'False/Error/Unauthorized']);
   });
 
   it('check --wait tells of its progress, and ends once all are ready', async ({ expect }) => {
-    const { account, objects } = scenario(stage, 'slow', undefined, (a) => a.put('pending'));
-    const run = runCheck(stage, objects, { flags: ['--wait', '50s'] });
-    await waitFor('a second look', () => account.reads() >= 3, { timeoutMs: 40_000 });
+    const { account, objects } = scenario(fixture, 'slow', undefined, (a) => a.put('pending'));
+    const run = runCheck(fixture, objects, { flags: ['--wait', '50s'] });
+    await waitFor('a second probe', () => account.reads() >= 3, { timeoutMs: 40_000 });
     account.put('ready');
     const { code, stderr } = await run;
     expect(code).toBe(0);
@@ -63,19 +63,19 @@ export function commandClauses(stage: Stage): void {
   });
 
   it('crds gives a kind whose new checks no tool takes for healthy', async ({ expect }) => {
-    const team = await createTeam(stage);
-    const { namespace } = team;
+    const tenant = await createTenant(fixture);
+    const { namespace } = tenant;
     const create = (spec: object) =>
-      stage.plane.create(
+      fixture.plane.create(
         checksPath(adapter, namespace),
-        checkManifest(adapter, team, { namespace, name: 'main' }, spec),
+        checkManifest(adapter, tenant, { namespace, name: 'main' }, spec),
       );
     await expect(create({})).rejects.toThrow('at least one of');
-    await expect(create({ ...team.section, interval: '500ms' })).rejects.toThrow('at least 1s');
+    await expect(create({ ...tenant.section, interval: '500ms' })).rejects.toThrow('at least 1s');
 
     const { spec, status } = await create({ ...adapter.everySection, suspend: true });
     expect([spec?.interval, status]).toEqual(['5m', { observedGeneration: -1 }]);
-    const table = await stage.plane.kubectl(['get', 'bellwether', '-n', namespace]);
+    const table = await fixture.plane.kubectl(['get', 'bellwether', '-n', namespace]);
     expect(table).toMatch(/READY +REASON +PHASE +AGE/);
   });
 }

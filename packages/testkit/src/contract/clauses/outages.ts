@@ -4,8 +4,14 @@ import { waitFor } from '../../wait.ts';
 import type { ContractFault } from '../adapter.ts';
 import { checksPath } from '../manifests.ts';
 import { runCheck, scenario } from '../run-check.ts';
-import { GRACE_MS, isHeld, readyTeam, showing, type Stage } from '../stage.ts';
-import { createTeam } from '../team.ts';
+import {
+  GRACE_MS,
+  isHeld,
+  readyTenant,
+  showing,
+  type ContractFixture,
+} from '../contract-fixture.ts';
+import { createTenant } from '../tenant.ts';
 
 const UNREACHABLE = 'Unknown/CloudUnreachable';
 const FOREIGN = 'foreign words';
@@ -23,16 +29,16 @@ const nonAnswers: ContractFault[] = [
   { kind: 'foreignRedirect' },
 ];
 
-export function outageClauses(stage: Stage): void {
+export function outageClauses(fixture: ContractFixture): void {
   it.for([
     { status: 503, reason: 'CloudUnreachable', codes: undefined },
     { status: 429, reason: 'Throttled', codes: ['ERR_INFRA_RATE_LIMITS_EXCEEDED'] },
   ])(
     'Ready outlasts $status for the grace period, then is Unknown, and never fails',
     async ({ status, reason, codes }, { expect }) => {
-      const { team, check } = await readyTeam(stage);
+      const { tenant, check } = await readyTenant(fixture);
       const began = Date.now();
-      const heal = team.failReads({ kind: 'status', status });
+      const heal = tenant.failReads({ kind: 'status', status });
       const unknown = await check.until(`Unknown/${reason}`);
       expect(Date.now() - began).toBeGreaterThanOrEqual(GRACE_MS);
       expect((unknown.status?.lastError as { codes?: string[] }).codes).toEqual(codes);
@@ -46,17 +52,20 @@ export function outageClauses(stage: Stage): void {
   );
 
   it('Retry-After: 120 pauses every check of that account, and no other', async ({ expect }) => {
-    const [{ team, check }, bystander] = await Promise.all([readyTeam(stage), readyTeam(stage)]);
-    const heal = team.failReads({ kind: 'status', status: 429, retryAfter: 120 });
+    const [{ tenant, check }, bystander] = await Promise.all([
+      readyTenant(fixture),
+      readyTenant(fixture),
+    ]);
+    const heal = tenant.failReads({ kind: 'status', status: 429, retryAfter: 120 });
     await check.until(isHeld);
     heal();
     // Lets a call that was already on its way arrive.
-    await bystander.team.moreReads(2);
-    const before = team.reads();
-    await (await team.addCheck('newcomer')).until('Unknown/Throttled');
+    await bystander.tenant.moreReads(2);
+    const before = tenant.reads();
+    await (await tenant.addCheck('newcomer')).until('Unknown/Throttled');
     await check.until('Unknown/Throttled');
-    await bystander.team.moreReads(2);
-    expect(team.reads()).toBe(before);
+    await bystander.tenant.moreReads(2);
+    expect(tenant.reads()).toBe(before);
     expect(bystander.check.history().map(showing)).toEqual(['True']);
   });
 
@@ -65,34 +74,34 @@ export function outageClauses(stage: Stage): void {
     [429, 'Unknown/Throttled'],
     [403, 'False/Error/Unauthorized'],
   ] as const)('the same %i with new request IDs is one write', async (row, { expect }) => {
-    const team = await createTeam(stage);
-    team.failReads({ kind: 'status', status: row[0] });
-    const check = await team.addCheck('main');
+    const tenant = await createTenant(fixture);
+    tenant.failReads({ kind: 'status', status: row[0] });
+    const check = await tenant.addCheck('main');
     await check.until(row[1]);
-    await team.moreReads(4);
+    await tenant.moreReads(4);
     expect(await check.writes()).toBe(1);
   });
 
   it('an outage of the sign-in service is no rejection, and is one write', async ({ expect }) => {
-    const team = await createTeam(stage);
-    const heal = team.failSignIns({ kind: 'status', status: 503 });
-    const check = await team.addCheck('main');
+    const tenant = await createTenant(fixture);
+    const heal = tenant.failSignIns({ kind: 'status', status: 503 });
+    const check = await tenant.addCheck('main');
     await check.until(UNREACHABLE);
-    await waitFor('more attempts', () => team.signIns() >= 3);
+    await waitFor('more attempts', () => tenant.signIns() >= 3);
     expect(await check.writes()).toBe(1);
     heal();
     await check.until('True');
   });
 
   it('an account that hangs holds up no other', async ({ expect }) => {
-    const slow = await createTeam(stage);
+    const slow = await createTenant(fixture);
     slow.failReads({ kind: 'hang' });
     // More checks than one account gets workers.
     const stuck = await Promise.all(Array.from({ length: 40 }, (_, n) => slow.addCheck(`c${n}`)));
     await waitFor('a call to hang', slow.reads);
-    await readyTeam(stage);
+    await readyTenant(fixture);
     expect(stuck.flatMap((check) => check.history())).toEqual([]);
-    await stage.plane.delete(checksPath(stage.adapter, slow.namespace));
+    await fixture.plane.delete(checksPath(fixture.adapter, slow.namespace));
   });
 
   /** Each fault meets the reads of one account, and the sign-in of another. */
@@ -100,10 +109,10 @@ export function outageClauses(stage: Stage): void {
     const objects = faults.flatMap((fault, index) =>
       (['failReads', 'failSignIns'] as const).flatMap((fail) => {
         const name = `${fail.toLowerCase()}-${index}`;
-        return scenario(stage, name, spec, (a) => a[fail](fault)).objects;
+        return scenario(fixture, name, spec, (a) => a[fail](fault)).objects;
       }),
     );
-    const { list, code, stdout, stderr } = await runCheck(stage, objects, { flags });
+    const { list, code, stdout, stderr } = await runCheck(fixture, objects, { flags });
     const verdicts = list.items.flatMap(({ metadata, status }) =>
       (status?.conditions ?? [])
         .filter(({ reason }) => reason !== 'CloudUnreachable')
@@ -113,10 +122,10 @@ export function outageClauses(stage: Stage): void {
   }
 
   it('a reply that is no answer gives no verdict, and is not repeated', async ({ expect }) => {
-    const { code, verdicts, output } = await checkUnder(nonAnswers, stage.adapter.everySection);
+    const { code, verdicts, output } = await checkUnder(nonAnswers, fixture.adapter.everySection);
     expect({ code, verdicts }).toEqual({ code: 1, verdicts: [] });
     expect(output).not.toContain(FOREIGN);
-    expect(stage.cloud.calls.count({ service: 'elsewhere' })).toBe(0);
+    expect(fixture.cloud.calls.count({ service: 'elsewhere' })).toBe(0);
   });
 
   it('a reply that never ends is cut off', async ({ expect }) => {
@@ -129,7 +138,7 @@ export function outageClauses(stage: Stage): void {
     const flags = ['--cloud-timeout', '2s'];
     const { code, verdicts, output } = await checkUnder(
       [{ kind: 'hang' }],
-      stage.adapter.everySection,
+      fixture.adapter.everySection,
       flags,
     );
     expect({ code, verdicts }).toEqual({ code: 1, verdicts: [] });

@@ -3,12 +3,17 @@ import { createServer } from 'node:http';
 import { it } from 'vitest';
 import { serveOnLoopback } from '../../loopback.ts';
 import { SECRET_NAME } from '../manifests.ts';
-import { CONTROLLER_USER, readyTeam, showing, type Stage } from '../stage.ts';
-import { createTeam } from '../team.ts';
+import {
+  CONTROLLER_USER,
+  readyTenant,
+  showing,
+  type ContractFixture,
+} from '../contract-fixture.ts';
+import { createTenant } from '../tenant.ts';
 
-export function trustClauses(stage: Stage): void {
+export function trustClauses(fixture: ContractFixture): void {
   it("another namespace's Secret is out of reach", async ({ expect }) => {
-    const [owner, stranger] = await Promise.all([createTeam(stage), createTeam(stage)]);
+    const [owner, stranger] = await Promise.all([createTenant(fixture), createTenant(fixture)]);
     await owner.putSecret(owner.secretData, 'theirs');
     const borrowing = (credentialsRef: object) =>
       stranger.addCheck('main', { ...owner.scope, ...owner.section, credentialsRef });
@@ -23,30 +28,33 @@ export function trustClauses(stage: Stage): void {
   });
 
   it('only the Secrets that a check names are read', async ({ expect }) => {
-    const team = await createTeam(stage);
-    await team.putSecret(team.secretData, 'unnamed');
-    await (await team.addCheck('main')).until('True');
-    const filter = { user: CONTROLLER_USER, resource: 'secrets', namespace: team.namespace };
-    const names = (await stage.plane.requests(filter)).map(({ name }) => name);
+    const tenant = await createTenant(fixture);
+    await tenant.putSecret(tenant.secretData, 'unnamed');
+    await (await tenant.addCheck('main')).until('True');
+    const filter = { user: CONTROLLER_USER, resource: 'secrets', namespace: tenant.namespace };
+    const names = (await fixture.plane.requests(filter)).map(({ name }) => name);
     expect(new Set(names)).toEqual(new Set([SECRET_NAME]));
   });
 
   it("knowing an identity without its password lends nobody its owner's token", async ({
     expect,
   }) => {
-    const [owner, stranger] = await Promise.all([readyTeam(stage), createTeam(stage)]);
-    await stranger.putSecret(owner.team.secretDataWith('guessed'));
-    const check = await stranger.addCheck('main', { ...owner.team.scope, ...owner.team.section });
+    const [owner, stranger] = await Promise.all([readyTenant(fixture), createTenant(fixture)]);
+    await stranger.putSecret(owner.tenant.secretDataWith('guessed'));
+    const check = await stranger.addCheck('main', {
+      ...owner.tenant.scope,
+      ...owner.tenant.section,
+    });
     await check.until('False/Error/Unauthenticated');
-    await owner.team.moreReads(3);
+    await owner.tenant.moreReads(3);
     expect(check.history()).toHaveLength(1);
     expect(owner.check.history().map(showing)).toEqual(['True']);
   });
 
   it("the controller's identity is lent to --ambient-namespaces alone", async ({ expect }) => {
-    const { trusted } = stage;
+    const { trusted } = fixture;
     const spec = { ...trusted.scope, ...trusted.section, credentialsRef: undefined };
-    const refused = await (await createTeam(stage)).addCheck('main', spec);
+    const refused = await (await createTenant(fixture)).addCheck('main', spec);
     const { status } = await refused.until('False/Error/AmbientCredentialsNotAllowed');
     expect(status?.failureMessage).toContain('--ambient-namespaces');
     expect([trusted.signIns(), trusted.reads()]).toEqual([0, 0]);
@@ -62,9 +70,9 @@ export function trustClauses(stage: Stage): void {
     const { url, close } = await serveOnLoopback(server);
     test.onTestFinished(close);
 
-    const team = await createTeam(stage);
-    await team.putSecret(team.overreachingSecretData(url));
-    await (await team.addCheck('main')).until('True');
+    const tenant = await createTenant(fixture);
+    await tenant.putSecret(tenant.overreachingSecretData(url));
+    await (await tenant.addCheck('main')).until('True');
     test.expect(connections).toBe(0);
   });
 }

@@ -4,21 +4,21 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { test } from 'vitest';
 import { startTcpProxy } from '../../tcp-proxy.ts';
 import { agentNode } from './agent-node.ts';
-import type { NoticeStage } from './suite.ts';
+import type { NoticeFixture } from './suite.ts';
 
-export function faultClauses(stage: NoticeStage): void {
-  test.for(Object.keys(stage.adapter.faults))(
+export function faultClauses(fixture: NoticeFixture): void {
+  test.for(Object.keys(fixture.adapter.faults))(
     'the fault %s is neither a notice nor an all-clear',
     async (name, context) => {
-      const fault = stage.adapter.faults[name];
-      const node = await agentNode(stage, context);
+      const fault = fixture.adapter.faults[name];
+      const node = await agentNode(fixture, context);
       const agent = await node.start();
 
-      const mend = node.machine.fail(fault);
+      const clearFault = node.machine.fail(fault);
       await node.polled();
       context.expect(await node.writes()).toEqual([]);
 
-      mend();
+      clearFault();
       node.machine.terminate();
       const mark = await node.becomes('True');
 
@@ -31,27 +31,27 @@ export function faultClauses(stage: NoticeStage): void {
   );
 
   test('a restart with no answer yet undoes neither mark nor cordon', async (context) => {
-    const node = await agentNode(stage, context);
+    const node = await agentNode(fixture, context);
     node.machine.terminate();
     const first = node.launch(['--action=cordon']);
-    const isCordoned = async () => (await stage.plane.get(node.path)).spec?.unschedulable;
+    const isCordoned = async () => (await fixture.plane.get(node.path)).spec?.unschedulable;
     await context.expect.poll(isCordoned, { timeout: 40_000 }).toBe(true);
     await first.stop();
 
-    const mend = node.machine.fail(stage.adapter.faults.garbage);
+    const clearFault = node.machine.fail(fixture.adapter.faults.garbage);
     node.machine.withdraw();
     await node.start(['--action=cordon']);
     await node.polled();
     context.expect(await node.writes({ resource: 'nodes' })).toHaveLength(2);
 
-    mend();
+    clearFault();
     await node.becomes('False');
     await context.expect.poll(isCordoned).toBeUndefined();
   });
 
   test('a notice is marked though the connections to the API server have gone silent', async (context) => {
-    const { url } = stage.plane;
-    const node = await agentNode(stage, context);
+    const { url } = fixture.plane;
+    const node = await agentNode(fixture, context);
     const proxy = await startTcpProxy(Number(new URL(url).port));
     context.onTestFinished(proxy.close);
     const direct = await readFile(node.kubeconfig, 'utf8');
@@ -64,9 +64,9 @@ export function faultClauses(stage: NoticeStage): void {
   });
 
   test('a notice is marked after the certificate is rotated and the first has expired', async (context) => {
-    const node = await agentNode(stage, context);
+    const node = await agentNode(fixture, context);
     async function install(validForMs?: number) {
-      const { cert, key } = await stage.plane.issueCertificate({ ...node.identity, validForMs });
+      const { cert, key } = await fixture.plane.issueCertificate({ ...node.identity, validForMs });
       await writeFile(join(dirname(node.kubeconfig), 'client.crt'), cert);
       await writeFile(join(dirname(node.kubeconfig), 'client.key'), key);
     }
@@ -82,21 +82,21 @@ export function faultClauses(stage: NoticeStage): void {
 }
 
 /** It stops the API server, so nothing may run beside it. */
-export function outageClause(stage: NoticeStage): void {
+export function outageClause(fixture: NoticeFixture): void {
   test('a notice is marked once the API server is back, even if it was away from the start', async (context) => {
-    const create = () => agentNode(stage, context);
+    const create = () => agentNode(fixture, context);
     const [running, starting, stopping] = await Promise.all([create(), create(), create()]);
     await running.start();
 
-    await stage.plane.stopApiServer();
-    context.onTestFinished(stage.plane.startApiServer);
+    await fixture.plane.stopApiServer();
+    context.onTestFinished(fixture.plane.startApiServer);
     for (const node of [running, starting, stopping]) node.machine.terminate();
     const [waiting, doomed] = [starting.launch(), stopping.launch()];
     for (const { stderr } of [waiting, doomed])
       await context.expect.poll(stderr).toContain('Cannot list');
     await running.polled();
     context.expect(await doomed.stop()).toEqual({ code: 0, signal: null });
-    await stage.plane.startApiServer();
+    await fixture.plane.startApiServer();
 
     for (const node of [running, starting]) await node.becomes('True');
   });

@@ -1,15 +1,15 @@
 import { test } from 'vitest';
 import { eventsOfNode } from '../../control-plane/workloads.ts';
 import { agentNode } from './agent-node.ts';
-import type { NoticeStage } from './suite.ts';
+import type { NoticeFixture } from './suite.ts';
 
-export function markClauses(stage: NoticeStage): void {
+export function markClauses(fixture: NoticeFixture): void {
   test('a notice marks in one write, and its withdrawal clears in one', async (context) => {
     const { expect } = context;
-    const node = await agentNode(stage, context);
+    const node = await agentNode(fixture, context);
     const foreign = { type: 'KernelDeadlock', status: 'True', reason: 'DockerHung' };
     const status = { conditions: [foreign] };
-    const before = await stage.plane.patch(`${node.path}/status`, { status }, 'strategic');
+    const before = await fixture.plane.patch(`${node.path}/status`, { status }, 'strategic');
     await node.start();
 
     node.machine.terminate();
@@ -26,17 +26,17 @@ export function markClauses(stage: NoticeStage): void {
     await node.polled();
     expect(await node.writes({ resource: 'nodes' })).toHaveLength(2);
 
-    const after = await stage.plane.get(node.path);
+    const after = await fixture.plane.get(node.path);
     expect(after.spec).toEqual(before.spec);
     const others = after.status?.conditions?.filter(({ type }) => type !== 'Terminating');
     expect(others).toEqual(before.status?.conditions);
     const events = async () =>
-      (await eventsOfNode(stage.plane, node.name)).map((e) => `${e.type} ${e.reason}`).sort();
+      (await eventsOfNode(fixture.plane, node.name)).map((e) => `${e.type} ${e.reason}`).sort();
     await expect.poll(events).toEqual(['Normal NoticeWithdrawn', 'Warning TerminationRequested']);
   });
 
   test('a quiet node gets no writes, and SIGTERM ends the agent with 0', async (context) => {
-    const node = await agentNode(stage, context);
+    const node = await agentNode(fixture, context);
     const agent = await node.start(['--action=drain', '--on-maintenance=drain']);
     await node.polled();
 
@@ -45,7 +45,7 @@ export function markClauses(stage: NoticeStage): void {
   });
 
   test('a restart keeps a mark, and clears one that was withdrawn meanwhile', async (context) => {
-    const node = await agentNode(stage, context);
+    const node = await agentNode(fixture, context);
     node.machine.terminate();
     const first = node.launch();
     const mark = await node.becomes('True');
@@ -63,7 +63,7 @@ export function markClauses(stage: NoticeStage): void {
   });
 
   test('maintenance sets its own condition and never Terminating', async (context) => {
-    const node = await agentNode(stage, context);
+    const node = await agentNode(fixture, context);
     node.machine.announceMaintenance();
     node.launch(['--action=drain', '--on-maintenance=drain']);
     const mark = await node.becomes('True', 'MaintenanceScheduled');
@@ -79,34 +79,34 @@ export function markClauses(stage: NoticeStage): void {
   });
 
   test('a mark that someone wipes or flips comes back', async (context) => {
-    const node = await agentNode(stage, context);
+    const node = await agentNode(fixture, context);
     node.machine.terminate();
     node.launch();
     const { reason, message } = await node.becomes('True');
 
     for (const change of [{ $patch: 'delete' }, { status: 'False' }]) {
       const conditions = [{ type: 'Terminating', ...change }];
-      await stage.plane.patch(`${node.path}/status`, { status: { conditions } }, 'strategic');
+      await fixture.plane.patch(`${node.path}/status`, { status: { conditions } }, 'strategic');
       context.expect(await node.becomes('True')).toMatchObject({ reason, message });
     }
   });
 
   test('a Node that registers late, or again, is marked on arrival', async (context) => {
-    const node = await agentNode(stage, context, { register: false });
+    const node = await agentNode(fixture, context, { register: false });
     node.machine.terminate();
     await node.start();
 
     await node.create();
     await node.becomes('True');
-    await stage.plane.delete(node.path);
+    await fixture.plane.delete(node.path);
     await node.create();
     context.expect((await node.becomes('True')).reason).toBe('TerminationRequested');
   });
 
   test('--dry-run says what it would do, and writes nothing at all', async (context) => {
-    const node = await agentNode(stage, context);
+    const node = await agentNode(fixture, context);
     node.machine.terminate();
-    const election = stage.adapter.agentOf === 'cluster' ? ['--leader-elect'] : [];
+    const election = fixture.adapter.agentOf === 'cluster' ? ['--leader-elect'] : [];
     const agent = await node.start(['--dry-run', '--action=drain', ...election]);
 
     await context.expect.poll(agent.stderr).toContain('Would set Terminating=True');

@@ -4,7 +4,7 @@ import type { NoticeAdapter } from './adapter.ts';
 import { faultClauses, outageClause } from './faults.ts';
 import { markClauses } from './marks.ts';
 
-export interface NoticeStage {
+export interface NoticeFixture {
   adapter: NoticeAdapter;
   plane: ControlPlane;
 }
@@ -12,15 +12,15 @@ export interface NoticeStage {
 /** What every agent must do, as its built program, on a real API server and its simulator. */
 export function describeNoticeContract(adapter: NoticeAdapter): void {
   vi.setConfig({ maxConcurrency: 6, testTimeout: 120_000 });
-  const stage = { adapter } as NoticeStage;
+  const fixture = { adapter } as NoticeFixture;
   beforeAll(async () => {
-    stage.plane = await startControlPlane();
+    fixture.plane = await startControlPlane();
   });
-  afterAll(() => (stage as Partial<NoticeStage>).plane?.stop());
+  afterAll(() => (fixture as Partial<NoticeFixture>).plane?.stop());
 
   describe.concurrent('the agent', () => {
-    faultClauses(stage);
-    markClauses(stage);
+    faultClauses(fixture);
+    markClauses(fixture);
   });
-  describe('with the API server away', () => outageClause(stage));
+  describe('with the API server away', () => outageClause(fixture));
 }

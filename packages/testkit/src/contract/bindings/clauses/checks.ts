@@ -3,13 +3,13 @@ import { it } from 'vitest';
 import { observed, owned } from '../../../cluster-api/objects.ts';
 import type { KubeObject } from '../../../objects.ts';
 import { CLUSTER_NAME } from '../placed.ts';
-import { RECOVERING } from '../stage.ts';
+import { RECOVERING } from '../fixture.ts';
 import { isReady, settle, upstreamWrites, type Subject } from '../subject.ts';
 
-export function checkClauses({ stage, bound, place }: Subject): void {
+export function checkClauses({ fixture, bound, place }: Subject): void {
   const patched = (object: KubeObject): KubeObject => {
     const metadata = { namespace: object.metadata.namespace, name: CLUSTER_NAME };
-    const { kind } = stage.bindings.cluster;
+    const { kind } = fixture.bindings.cluster;
     return bound.patchesCluster ? { ...object, kind, metadata } : object;
   };
 
@@ -28,13 +28,13 @@ export function checkClauses({ stage, bound, place }: Subject): void {
     ]);
 
     await hurry();
-    await stage.objects.patch(patched(object), bound.edit.patch);
+    await fixture.objects.patch(patched(object), bound.edit.patch);
     await expect
-      .poll(async () => (await stage.plane.get(check.path)).spec)
+      .poll(async () => (await fixture.plane.get(check.path)).spec)
       .toMatchObject({ ...bound.edit.checkSpec, interval: '1s' });
 
-    await stage.objects.patch(object, { metadata: { labels: null } });
-    await expect.poll(() => stage.plane.get(check.path).catch(String)).toContain('answered 404');
+    await fixture.objects.patch(object, { metadata: { labels: null } });
+    await expect.poll(() => fixture.plane.get(check.path).catch(String)).toContain('answered 404');
   });
 
   it('a check goes with the label, also when that takes its object out of the selector', async ({
@@ -42,23 +42,23 @@ export function checkClauses({ stage, bound, place }: Subject): void {
   }) => {
     const { object, check } = await place({ labels: { ...observed.labels, ...RECOVERING } });
     await check.until('True');
-    await stage.objects.patch(object, { metadata: { labels: null } });
-    await expect.poll(() => stage.plane.get(check.path).catch(String)).toContain('answered 404');
+    await fixture.objects.patch(object, { metadata: { labels: null } });
+    await expect.poll(() => fixture.plane.get(check.path).catch(String)).toContain('answered 404');
   });
 
   it('a check that is deleted, or an earlier namesake’s, is made anew', async ({ expect }) => {
     const { object, check } = await place(observed);
     const { uid } = (await check.until('True')).metadata;
-    await stage.plane.delete(check.path);
+    await fixture.plane.delete(check.path);
     await check.until(({ metadata }) => metadata.uid !== uid);
 
     // No garbage collector runs here, so the old object's check is still there.
-    await stage.plane.delete(stage.objects.pathOf(object));
+    await fixture.plane.delete(fixture.objects.pathOf(object));
     const { namespace, name } = object.metadata;
     const again = { namespace, name, ...observed };
-    const { metadata } = await stage.objects.put(bound.kind, again, object.spec ?? {});
+    const { metadata } = await fixture.objects.put(bound.kind, again, object.spec ?? {});
     await expect
-      .poll(async () => (await stage.plane.get(check.path)).metadata)
+      .poll(async () => (await fixture.plane.get(check.path)).metadata)
       .toMatchObject({ ownerReferences: [{ uid: metadata.uid }] });
   });
 
@@ -81,7 +81,8 @@ export function checkClauses({ stage, bound, place }: Subject): void {
     ]);
     // One watch tells of them all, in order.
     await (await place(observed)).check.until('True');
-    for (const { writes, team } of ignored) expect([await writes(), team.reads()]).toEqual([[], 0]);
+    for (const { writes, tenant } of ignored)
+      expect([await writes(), tenant.reads()]).toEqual([[], 0]);
   });
 
   it('an object that cannot be bound is told why, once', async ({ expect }) => {
@@ -91,11 +92,11 @@ export function checkClauses({ stage, bound, place }: Subject): void {
       (await eventsOf(object, 'CannotBind')).filter(({ message }) =>
         message.includes(bound.spoil.says),
       );
-    await stage.objects.patch(patched(object), bound.spoil.patch);
+    await fixture.objects.patch(patched(object), bound.spoil.patch);
     await expect.poll(complaints).toMatchObject([{ type: 'Warning' }]);
-    await expect.poll(() => stage.plane.get(check.path).catch(String)).toContain('answered 404');
+    await expect.poll(() => fixture.plane.get(check.path).catch(String)).toContain('answered 404');
 
-    await stage.objects.patch(object, { metadata: { annotations: { touched: 'yes' } } });
+    await fixture.objects.patch(object, { metadata: { annotations: { touched: 'yes' } } });
     await (await place(observed)).check.until('True');
     expect(await complaints()).toHaveLength(1);
   });

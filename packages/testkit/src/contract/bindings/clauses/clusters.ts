@@ -4,35 +4,40 @@ import { owned } from '../../../cluster-api/objects.ts';
 import { ApiError } from '../../../control-plane/api-client.ts';
 import { conditionOf, type KubeObject } from '../../../objects.ts';
 import { reading } from '../../watched-check.ts';
-import { createTenant, ENDPOINT, placeCluster, putCredentials } from '../placed.ts';
+import { createTenantWithCredentials, ENDPOINT, placeCluster, putCredentials } from '../placed.ts';
 import { isReady, settle, upstreamWrites, type Subject } from '../subject.ts';
 
 const WARN_LEVEL = 40;
 /** Hundreds of calls, one after another, take long on a busy machine. */
 const slow = { timeout: 240_000 };
 
-export function clusterClauses({ stage, bound, place }: Subject): void {
-  const hasConditions = () => stage.objects.statusHas(bound.kind, 'conditions');
+export function clusterClauses({ fixture, bound, place }: Subject): void {
+  const hasConditions = () => fixture.objects.statusHas(bound.kind, 'conditions');
 
   it('a missing CRD is no error, and one installed later is picked up', async ({ expect }) => {
     const isTrouble = (level: number | string) =>
       typeof level === 'number' ? level >= WARN_LEVEL : !['debug', 'info'].includes(level);
-    expect(stage.logsWithoutCrds).not.toEqual([]);
-    expect(stage.logsWithoutCrds.filter(({ level }) => isTrouble(level))).toEqual([]);
-    await putCredentials(stage, stage.early.team);
-    await stage.early.check.until('True');
+    expect(fixture.logsWithoutCrds).not.toEqual([]);
+    expect(fixture.logsWithoutCrds.filter(({ level }) => isTrouble(level))).toEqual([]);
+    await putCredentials(fixture, fixture.early.tenant);
+    await fixture.early.check.until('True');
   });
 
   it('it becomes ready only with a control plane endpoint', async ({ expect }) => {
-    const placed = await placeCluster(stage, await createTenant(stage), owned, {});
+    const placed = await placeCluster(
+      fixture,
+      await createTenantWithCredentials(fixture),
+      owned,
+      {},
+    );
     await placed.hurry();
     await settle(placed, bound);
-    const waiting = await stage.objects.get(placed.object);
+    const waiting = await fixture.objects.get(placed.object);
     expect([waiting.status?.ready, reading(waiting)]).toEqual([
       false,
       hasConditions() ? 'False/Warning/WaitingForControlPlaneEndpoint' : '',
     ]);
-    await stage.objects.patch(placed.object, { spec: ENDPOINT });
+    await fixture.objects.patch(placed.object, { spec: ENDPOINT });
     await placed.until(isReady);
   });
 
@@ -40,17 +45,17 @@ export function clusterClauses({ stage, bound, place }: Subject): void {
     expect,
   }) => {
     const placed = await place(owned);
-    const { team, check } = placed;
+    const { tenant, check } = placed;
     await placed.until(isReady);
     await placed.hurry();
 
-    const heal = team.failReads({ kind: 'status', status: 500 });
+    const heal = tenant.failReads({ kind: 'status', status: 500 });
     await check.until('Unknown/CloudUnreachable');
     heal();
-    await putCredentials(stage, team, { data: team.secretDataWith('mistaken') });
+    await putCredentials(fixture, tenant, { data: tenant.secretDataWith('mistaken') });
     await check.until('False/Error/Unauthenticated');
     await expect.poll(() => placed.eventsOf(placed.object, 'Unauthenticated')).not.toEqual([]);
-    await putCredentials(stage, team);
+    await putCredentials(fixture, tenant);
     await check.until('True');
     await settle(placed, bound);
     expect(await upstreamWrites(placed)).toHaveLength(1);
@@ -59,7 +64,7 @@ export function clusterClauses({ stage, bound, place }: Subject): void {
   it("another controller's fields survive 200 interleaved writes", slow, async ({ expect }) => {
     const placed = await place(owned);
     let latest = await placed.until(isReady);
-    const path = `${stage.objects.pathOf(latest)}/status`;
+    const path = `${fixture.objects.pathOf(latest)}/status`;
     const rivalFields = (count: number) => ({
       failureDomains: { rival: { attributes: { count: `${count}` } } },
       condition: {
@@ -83,10 +88,10 @@ export function clusterClauses({ stage, bound, place }: Subject): void {
       const status = { failureDomains, conditions, ...(count % 2 === 1 && { ready: false }) };
       const metadata = { resourceVersion: latest.metadata.resourceVersion };
       try {
-        latest = await stage.plane.patch(path, { metadata, status });
+        latest = await fixture.plane.patch(path, { metadata, status });
       } catch (error) {
         if (!(error instanceof ApiError) || error.status !== 409) throw error;
-        latest = await stage.objects.get(latest);
+        latest = await fixture.objects.get(latest);
         expectKept(latest, count - 1);
         await write(count);
       }

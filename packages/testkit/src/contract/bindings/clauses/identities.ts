@@ -1,18 +1,18 @@
 // An identity's allowedNamespaces.
 import { it } from 'vitest';
 import { observed } from '../../../cluster-api/objects.ts';
-import { createTeam } from '../../team.ts';
+import { createTenant } from '../../tenant.ts';
 import { placeCluster, putCredentials } from '../placed.ts';
-import type { BindingStage } from '../stage.ts';
+import type { BindingFixture } from '../fixture.ts';
 
 const NOT_ALLOWED = 'False/Error/IdentityNotAllowed';
 
-export function identityClauses(stage: BindingStage): void {
-  /** Its check is looked at every five minutes, so only a watch can make it ready in time. */
+export function identityClauses(fixture: BindingFixture): void {
+  /** Its check is probed every five minutes, so only a watch can make it ready in time. */
   async function refused(allowedNamespaces: object | undefined) {
-    const team = await createTeam(stage);
-    await putCredentials(stage, team, { allowedNamespaces });
-    const placed = await placeCluster(stage, team, observed);
+    const tenant = await createTenant(fixture);
+    await putCredentials(fixture, tenant, { allowedNamespaces });
+    const placed = await placeCluster(fixture, tenant, observed);
     await placed.check.until(NOT_ALLOWED);
     return placed;
   }
@@ -23,29 +23,31 @@ export function identityClauses(stage: BindingStage): void {
     'a list of others': { list: ['default'] },
   })) {
     it(`with ${name}, no call is made until the namespace is allowed`, async ({ expect }) => {
-      const { team, check } = await refused(allowed);
-      expect([team.signIns(), team.reads()]).toEqual([0, 0]);
-      await putCredentials(stage, team);
+      const { tenant, check } = await refused(allowed);
+      expect([tenant.signIns(), tenant.reads()]).toEqual([0, 0]);
+      await putCredentials(fixture, tenant);
       await check.until('True');
     });
   }
 
   it('{} allows every namespace, and a withdrawal counts at once', async ({ expect }) => {
-    const team = await createTeam(stage);
-    await putCredentials(stage, team, { allowedNamespaces: {} });
-    const { check } = await placeCluster(stage, team, observed);
+    const tenant = await createTenant(fixture);
+    await putCredentials(fixture, tenant, { allowedNamespaces: {} });
+    const { check } = await placeCluster(fixture, tenant, observed);
     await check.until('True');
-    const reads = team.reads();
-    await putCredentials(stage, team, { allowedNamespaces: { list: ['default'] } });
+    const reads = tenant.reads();
+    await putCredentials(fixture, tenant, { allowedNamespaces: { list: ['default'] } });
     await check.until(NOT_ALLOWED);
-    expect(team.reads()).toBe(reads);
+    expect(tenant.reads()).toBe(reads);
   });
 
   it("a selector follows the namespace's labels", async ({ expect }) => {
-    const { team, check } = await refused({ selector: { matchLabels: { tier: 'gold' } } });
+    const { tenant, check } = await refused({ selector: { matchLabels: { tier: 'gold' } } });
     const label = (tier: string) =>
-      stage.plane.patch(`/api/v1/namespaces/${team.namespace}`, { metadata: { labels: { tier } } });
-    expect([team.signIns(), team.reads()]).toEqual([0, 0]);
+      fixture.plane.patch(`/api/v1/namespaces/${tenant.namespace}`, {
+        metadata: { labels: { tier } },
+      });
+    expect([tenant.signIns(), tenant.reads()]).toEqual([0, 0]);
     await label('gold');
     await check.until('True');
     await label('silver');

@@ -2,17 +2,17 @@
 import { it } from 'vitest';
 import { copiedFailure, observed, owned } from '../../../cluster-api/objects.ts';
 import { conditionOf, type KubeObject } from '../../../objects.ts';
-import { createTeam } from '../../team.ts';
+import { createTenant } from '../../tenant.ts';
 import { reading } from '../../watched-check.ts';
 import { CLUSTER_NAME, placeCluster, placePool, putCredentials, type Placed } from '../placed.ts';
 import { isReady, settle, upstreamWrites, type Subject } from '../subject.ts';
 
 const paused = { metadata: { annotations: { 'cluster.x-k8s.io/paused': '' } } };
 
-export function ownerClauses({ stage, bound, place }: Subject): void {
-  const has = (field: string) => stage.objects.statusHas(bound.kind, field);
+export function ownerClauses({ fixture, bound, place }: Subject): void {
+  const has = (field: string) => fixture.objects.statusHas(bound.kind, field);
 
-  it('the status mirrors the check, and a second pass writes nothing', async ({ expect }) => {
+  it('the status mirrors the check, and a second reconcile writes nothing', async ({ expect }) => {
     const placed = await place(owned);
     const since = expect.any(String) as unknown;
     const conditions = ['Ready', ...bound.conditions].map((type) => ({
@@ -29,7 +29,7 @@ export function ownerClauses({ stage, bound, place }: Subject): void {
     await placed.hurry();
     await settle(placed, bound);
     const before = (await placed.writes()).length;
-    await stage.objects.patch(placed.object, { metadata: { annotations: { touched: 'yes' } } });
+    await fixture.objects.patch(placed.object, { metadata: { annotations: { touched: 'yes' } } });
     await settle(placed, bound);
     expect((await placed.writes()).slice(before)).toEqual([]);
     expect(await upstreamWrites(placed)).toHaveLength(1);
@@ -43,7 +43,7 @@ export function ownerClauses({ stage, bound, place }: Subject): void {
     const check = await placed.check.until(({ status }) => status?.phase === 'Degraded');
     await settle(placed, bound);
 
-    const object = await stage.objects.get(placed.object);
+    const object = await fixture.objects.get(placed.object);
     expect(object.status?.ready).toBe(true);
     expect(object.status).not.toHaveProperty('failureReason');
     const shown = (it: KubeObject) => [
@@ -54,12 +54,12 @@ export function ownerClauses({ stage, bound, place }: Subject): void {
     expect(await upstreamWrites(placed)).toHaveLength(has('conditions') ? 2 : 1);
   });
 
-  it('a failure is set, cleared when mended, and cleared from the parent', async ({ expect }) => {
-    const team = await createTeam(stage);
-    await putCredentials(stage, team, { data: team.secretDataWith('mistaken') });
-    const isCluster = bound === stage.bindings.cluster;
-    const cluster = await placeCluster(stage, team, isCluster ? owned : {});
-    const placed = isCluster ? cluster : await placePool(stage, team, owned);
+  it('a failure is set, cleared when fixed, and cleared from the parent', async ({ expect }) => {
+    const tenant = await createTenant(fixture);
+    await putCredentials(fixture, tenant, { data: tenant.secretDataWith('mistaken') });
+    const isCluster = bound === fixture.bindings.cluster;
+    const cluster = await placeCluster(fixture, tenant, isCluster ? owned : {});
+    const placed = isCluster ? cluster : await placePool(fixture, tenant, owned);
     const check = await placed.check.until('False/Error/Unauthenticated');
     const failed = await placed.until(
       (object) => object.status?.failureReason ?? reading(object).startsWith('False/Error'),
@@ -72,26 +72,26 @@ export function ownerClauses({ stage, bound, place }: Subject): void {
     );
 
     const copy = copiedFailure(placed.object);
-    await stage.objects.plantFailure(placed.parent, copy);
-    await putCredentials(stage, team);
+    await fixture.objects.plantFailure(placed.parent, copy);
+    await putCredentials(fixture, tenant);
     const { status = {} } = await placed.until(isReady);
     expect(Object.keys(status).filter((field) => field.startsWith('failure'))).toEqual([]);
-    await expect.poll(() => stage.objects.failureOf(placed.parent)).toEqual({});
+    await expect.poll(() => fixture.objects.failureOf(placed.parent)).toEqual({});
   });
 
-  const clusterOf = ({ team: { namespace } }: Placed) =>
-    stage.objects.pathOf({ kind: 'Cluster', metadata: { namespace, name: CLUSTER_NAME } });
+  const clusterOf = ({ tenant: { namespace } }: Placed) =>
+    fixture.objects.pathOf({ kind: 'Cluster', metadata: { namespace, name: CLUSTER_NAME } });
 
   const holds: Record<string, (placed: Placed) => Promise<unknown>> = {
-    'is paused': ({ object }) => stage.objects.patch(object, paused),
-    'has a paused parent': ({ parent }) => stage.objects.patch(parent, paused),
+    'is paused': ({ object }) => fixture.objects.patch(object, paused),
+    'has a paused parent': ({ parent }) => fixture.objects.patch(parent, paused),
     'is of a paused Cluster': (placed) =>
-      stage.plane.patch(clusterOf(placed), { spec: { paused: true } }),
+      fixture.plane.patch(clusterOf(placed), { spec: { paused: true } }),
     async 'is being deleted'({ object }) {
-      await stage.objects.patch(object, { metadata: { finalizers: ['test.example/hold'] } });
-      await stage.plane.delete(stage.objects.pathOf(object));
+      await fixture.objects.patch(object, { metadata: { finalizers: ['test.example/hold'] } });
+      await fixture.plane.delete(fixture.objects.pathOf(object));
     },
-    'is observed too': ({ object }) => stage.objects.patch(object, { metadata: observed }),
+    'is observed too': ({ object }) => fixture.objects.patch(object, { metadata: observed }),
   };
 
   for (const [state, hold] of Object.entries(holds)) {
@@ -102,8 +102,8 @@ export function ownerClauses({ stage, bound, place }: Subject): void {
       await placed.hurry();
       await settle(placed, bound);
       // An owner would undo both at once.
-      await stage.objects.patchStatus(placed.object, { ready: false });
-      await stage.objects.plantFailure(placed.parent, copiedFailure(placed.object));
+      await fixture.objects.patchStatus(placed.object, { ready: false });
+      await fixture.objects.plantFailure(placed.parent, copiedFailure(placed.object));
       await settle(placed, bound);
       expect(await upstreamWrites(placed)).toHaveLength(1);
     });
@@ -112,11 +112,11 @@ export function ownerClauses({ stage, bound, place }: Subject): void {
   it('the mirror catches up when a pause ends', async ({ expect }) => {
     const placed = await place(owned);
     await placed.until(isReady);
-    await stage.plane.patch(clusterOf(placed), { spec: { paused: true } });
+    await fixture.plane.patch(clusterOf(placed), { spec: { paused: true } });
     await placed.hurry();
     await settle(placed, bound);
-    expect(isReady(await stage.objects.patchStatus(placed.object, { ready: false }))).toBe(false);
-    await stage.plane.patch(clusterOf(placed), { spec: { paused: false } });
-    await expect.poll(async () => isReady(await stage.objects.get(placed.object))).toBe(true);
+    expect(isReady(await fixture.objects.patchStatus(placed.object, { ready: false }))).toBe(false);
+    await fixture.plane.patch(clusterOf(placed), { spec: { paused: false } });
+    await expect.poll(async () => isReady(await fixture.objects.get(placed.object))).toBe(true);
   });
 }

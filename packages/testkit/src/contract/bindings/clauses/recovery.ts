@@ -1,18 +1,18 @@
 // The copy of a failure that Cluster API leaves on a Cluster or MachinePool.
 import { it } from 'vitest';
 import { copiedFailure, observed } from '../../../cluster-api/objects.ts';
-import { RECOVERING } from '../stage.ts';
+import { RECOVERING } from '../fixture.ts';
 import { settle, upstreamWrites, type Subject } from '../subject.ts';
 
 const recovering = { labels: { ...observed.labels, ...RECOVERING } };
 
-export function recoveryClauses({ stage, bound, place }: Subject): void {
+export function recoveryClauses({ fixture, bound, place }: Subject): void {
   it("an observed object's parent stays failed without --recover-clusters", async ({ expect }) => {
     const placed = await place(observed);
-    await stage.objects.plantFailure(placed.parent, copiedFailure(placed.object));
+    await fixture.objects.plantFailure(placed.parent, copiedFailure(placed.object));
     await placed.hurry();
     await settle(placed, bound);
-    expect(await stage.objects.failureOf(placed.parent)).toEqual(copiedFailure(placed.object));
+    expect(await fixture.objects.failureOf(placed.parent)).toEqual(copiedFailure(placed.object));
   });
 
   it('--recover-clusters clears the copy once all is well, and keeps its text', async ({
@@ -23,31 +23,31 @@ export function recoveryClauses({ stage, bound, place }: Subject): void {
     const copy = copiedFailure(object, 'no quota left');
     const expectToStay = async () => {
       await settle(placed, bound);
-      expect(await stage.objects.failureOf(parent)).toEqual(copy);
+      expect(await fixture.objects.failureOf(parent)).toEqual(copy);
     };
     await placed.hurry();
     placed.put('degraded');
     await check.until(({ status }) => status?.phase === 'Degraded');
-    await stage.objects.plantFailure(parent, copy);
+    await fixture.objects.plantFailure(parent, copy);
     await expectToStay();
 
-    // The provider of a kind with failure fields still reports it, though the cloud is mended.
-    const isReported = stage.objects.statusHas(bound.kind, 'failureMessage');
+    // The provider of a kind with failure fields still reports it, though the cloud is fixed.
+    const isReported = fixture.objects.statusHas(bound.kind, 'failureMessage');
     if (isReported) {
-      await stage.objects.patchStatus(object, { ready: false, failureMessage: 'no quota left' });
+      await fixture.objects.patchStatus(object, { ready: false, failureMessage: 'no quota left' });
     }
     placed.put('ready');
     await check.until('True');
     if (isReported) {
       await expectToStay();
-      await stage.objects.patchStatus(object, { failureMessage: null });
+      await fixture.objects.patchStatus(object, { failureMessage: null });
     }
 
-    await expect.poll(() => stage.objects.failureOf(parent)).toEqual({});
+    await expect.poll(() => fixture.objects.failureOf(parent)).toEqual({});
     await expect.poll(() => placed.eventsOf(parent, 'FailureCleared')).toHaveLength(1);
     const [event] = await placed.eventsOf(parent, 'FailureCleared');
     expect(event?.message).toContain(copy.failureMessage);
-    expect(await upstreamWrites(placed)).toEqual([`${stage.objects.pathOf(parent)}/status`]);
+    expect(await upstreamWrites(placed)).toEqual([`${fixture.objects.pathOf(parent)}/status`]);
   });
 
   it('a failure from anywhere else stays', async ({ expect }) => {
@@ -62,12 +62,12 @@ export function recoveryClauses({ stage, bound, place }: Subject): void {
       copiedFailure({ ...object, ...controlPlane }),
       copiedFailure({ ...object, metadata: { name: `${object.metadata.name}-2` } }),
     ]) {
-      await stage.objects.plantFailure(parent, failure);
+      await fixture.objects.plantFailure(parent, failure);
       await settle(placed, bound);
-      expect(await stage.objects.failureOf(parent)).toEqual(failure);
+      expect(await fixture.objects.failureOf(parent)).toEqual(failure);
     }
     // So it was the text that kept them.
-    await stage.objects.plantFailure(parent, copiedFailure(object));
-    await expect.poll(() => stage.objects.failureOf(parent)).toEqual({});
+    await fixture.objects.plantFailure(parent, copiedFailure(object));
+    await expect.poll(() => fixture.objects.failureOf(parent)).toEqual({});
   });
 }

@@ -3,9 +3,9 @@ import { ClusterApiObjects, observed } from '../../cluster-api/objects.ts';
 import type { LogLine, Program } from '../../program.ts';
 import { waitFor } from '../../wait.ts';
 import type { ContractAccount, SimulatedCloud } from '../adapter.ts';
-import { CONTROLLER_USER } from '../stage.ts';
-import { createTeam } from '../team.ts';
-import { launchController, useCluster, type Cluster } from '../world.ts';
+import { CONTROLLER_USER } from '../contract-fixture.ts';
+import { createTenant } from '../tenant.ts';
+import { launchController, useCluster, type Cluster } from '../fixtures.ts';
 import type { BindingAdapter } from './adapter.ts';
 import { leastRights, objectKinds } from './rights.ts';
 import { placeCluster, type Placed } from './placed.ts';
@@ -13,7 +13,7 @@ import { placeCluster, type Placed } from './placed.ts';
 /** Objects with this label go to a second controller, which runs with `--recover-clusters`. */
 export const RECOVERING = { shard: 'recovering' };
 
-export interface BindingWorld<
+export interface BindingCluster<
   Cloud extends SimulatedCloud = SimulatedCloud,
   Account extends ContractAccount = ContractAccount,
 > extends Cluster<Cloud, Account> {
@@ -21,17 +21,17 @@ export interface BindingWorld<
   objects: ClusterApiObjects;
 }
 
-export interface BindingStage<
+export interface BindingFixture<
   Cloud extends SimulatedCloud = SimulatedCloud,
   Account extends ContractAccount = ContractAccount,
-> extends BindingWorld<Cloud, Account> {
+> extends BindingCluster<Cloud, Account> {
   /** What the first controller logged while no CRD of Cluster API's was installed. */
   logsWithoutCrds: LogLine[];
   /** A cluster with no credentials yet, whose check is older than the identities' CRDs. */
   early: Placed<Account>;
 }
 
-/** No clause should spend its patience on a controller's start. */
+/** No clause should spend its timeout on a controller's start. */
 function watching(controller: Program, what: string): Promise<unknown> {
   const probe = () => {
     if (controller.logs().some(({ msg }) => msg === `Watching ${what}`)) return true;
@@ -40,35 +40,35 @@ function watching(controller: Program, what: string): Promise<unknown> {
   return waitFor(`the controller to watch ${what}`, probe, { timeoutMs: 60_000 });
 }
 
-export function useBindingStage<Cloud extends SimulatedCloud, Account extends ContractAccount>(
+export function useBindingFixture<Cloud extends SimulatedCloud, Account extends ContractAccount>(
   bindings: BindingAdapter<Cloud, Account>,
-): BindingStage<Cloud, Account> {
-  const stage = useCluster(bindings.provider) as BindingStage<Cloud, Account>;
+): BindingFixture<Cloud, Account> {
+  const fixture = useCluster(bindings.provider) as BindingFixture<Cloud, Account>;
   const controllers: Program[] = [];
   beforeAll(async () => {
-    const { plane } = stage;
-    Object.assign(stage, { bindings, objects: new ClusterApiObjects(plane) });
+    const { plane } = fixture;
+    Object.assign(fixture, { bindings, objects: new ClusterApiObjects(plane) });
     await plane.apply(await leastRights(bindings, CONTROLLER_USER));
     const kubeconfig = await plane.kubeconfigFor({ user: CONTROLLER_USER });
     const launch = (...flags: string[]) => {
       const common = ['--cluster-api', '--grace', '1s', ...(bindings.flags ?? [])];
-      const controller = launchController(stage, [...common, ...flags], { kubeconfig });
+      const controller = launchController(fixture, [...common, ...flags], { kubeconfig });
       controllers.push(controller);
       return controller;
     };
 
     const first = launch('--selector', '!shard');
     await watching(first, 'checks');
-    await (await (await createTeam(stage)).addCheck('plain')).until('True');
-    stage.logsWithoutCrds = first.logs();
+    await (await (await createTenant(fixture)).addCheck('plain')).until('True');
+    fixture.logsWithoutCrds = first.logs();
 
-    await stage.objects.install(objectKinds(bindings));
+    await fixture.objects.install(objectKinds(bindings));
     const second = launch('--selector', `shard=${RECOVERING.shard}`, '--recover-clusters');
-    stage.early = await placeCluster(stage, await createTeam(stage), observed);
-    await stage.early.check.until(() => true);
-    await stage.objects.install(bindings.identityKinds);
+    fixture.early = await placeCluster(fixture, await createTenant(fixture), observed);
+    await fixture.early.check.until(() => true);
+    await fixture.objects.install(bindings.identityKinds);
     await watching(second, bindings.cluster.kind);
   });
   afterAll(() => Promise.all(controllers.map((controller) => controller.stop())));
-  return stage;
+  return fixture;
 }

@@ -4,7 +4,7 @@ import { startControlPlane, type ControlPlane } from '../control-plane/control-p
 import { runProgram, startProgram, type Program } from '../program.ts';
 import type { Adapter, ContractAccount, SimulatedCloud } from './adapter.ts';
 
-export interface World<
+export interface CloudFixture<
   Cloud extends SimulatedCloud = SimulatedCloud,
   Account extends ContractAccount = ContractAccount,
 > {
@@ -15,34 +15,34 @@ export interface World<
 export interface Cluster<
   Cloud extends SimulatedCloud = SimulatedCloud,
   Account extends ContractAccount = ContractAccount,
-> extends World<Cloud, Account> {
+> extends CloudFixture<Cloud, Account> {
   plane: ControlPlane;
 }
 
 /** A simulated cloud, from the file's first test to its last. */
 export function useCloud<Cloud extends SimulatedCloud, Account extends ContractAccount>(
   adapter: Adapter<Cloud, Account>,
-): World<Cloud, Account> {
-  const world: Partial<World<Cloud, Account>> = { adapter };
+): CloudFixture<Cloud, Account> {
+  const fixture: Partial<CloudFixture<Cloud, Account>> = { adapter };
   beforeAll(async () => {
-    world.cloud = await adapter.start();
+    fixture.cloud = await adapter.start();
   });
-  afterAll(() => world.cloud?.stop());
-  return world as World<Cloud, Account>;
+  afterAll(() => fixture.cloud?.stop());
+  return fixture as CloudFixture<Cloud, Account>;
 }
 
 /** That, and a control plane with the CRD that the program prints. */
 export function useCluster<Cloud extends SimulatedCloud, Account extends ContractAccount>(
   adapter: Adapter<Cloud, Account>,
 ): Cluster<Cloud, Account> {
-  const world: Partial<Cluster<Cloud, Account>> = useCloud(adapter);
+  const fixture: Partial<Cluster<Cloud, Account>> = useCloud(adapter);
   beforeAll(async () => {
     const crds = runProgram(adapter.main, ['crds']);
-    world.plane = await startControlPlane();
-    await world.plane.apply((await crds).stdout);
+    fixture.plane = await startControlPlane();
+    await fixture.plane.apply((await crds).stdout);
   });
-  afterAll(() => world.plane?.stop());
-  return world as Cluster<Cloud, Account>;
+  afterAll(() => fixture.plane?.stop());
+  return fixture as Cluster<Cloud, Account>;
 }
 
 export function launchController(

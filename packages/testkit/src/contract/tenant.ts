@@ -3,9 +3,9 @@ import { waitFor } from '../wait.ts';
 import type { ContractAccount, SecretData, SimulatedCloud } from './adapter.ts';
 import { checkManifest, checksPath, secretManifest } from './manifests.ts';
 import { watchCheck, type WatchedCheck } from './watched-check.ts';
-import type { Cluster } from './world.ts';
+import type { Cluster } from './fixtures.ts';
 
-export type Team<Account extends ContractAccount = ContractAccount> = Account & {
+export type Tenant<Account extends ContractAccount = ContractAccount> = Account & {
   namespace: string;
   /** With no data, puts the right credentials back. */
   putSecret: (data?: SecretData, name?: string) => Promise<unknown>;
@@ -17,13 +17,13 @@ export type Team<Account extends ContractAccount = ContractAccount> = Account & 
 };
 
 /** A namespace with a Secret for an account of its own, so that tests can run side by side. */
-export async function createTeam<Cloud extends SimulatedCloud, Account extends ContractAccount>(
-  world: Cluster<Cloud, Account>,
-): Promise<Team<Account>> {
-  const { adapter, cloud, plane } = world;
+export async function createTenant<Cloud extends SimulatedCloud, Account extends ContractAccount>(
+  fixture: Cluster<Cloud, Account>,
+): Promise<Tenant<Account>> {
+  const { adapter, cloud, plane } = fixture;
   const namespace = await plane.createNamespace();
   const account = adapter.addAccount(cloud);
-  const team: Team<Account> = {
+  const tenant: Tenant<Account> = {
     ...account,
     namespace,
     putSecret: (data = account.secretData, name) =>
@@ -35,13 +35,13 @@ export async function createTeam<Cloud extends SimulatedCloud, Account extends C
     },
     async events() {
       const path = `/api/v1/namespaces/${namespace}/events`;
-      return (await plane.get<{ items: Awaited<ReturnType<Team['events']>> }>(path)).items;
+      return (await plane.get<{ items: Awaited<ReturnType<Tenant['events']>> }>(path)).items;
     },
     moreReads(count) {
       const target = account.reads() + count;
       return waitFor(`${count} more reads`, () => account.reads() >= target);
     },
   };
-  await team.putSecret();
-  return team;
+  await tenant.putSecret();
+  return tenant;
 }

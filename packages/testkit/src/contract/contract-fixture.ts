@@ -2,44 +2,44 @@ import { afterAll, beforeAll } from 'vitest';
 import type { KubeObject } from '../objects.ts';
 import type { Program } from '../program.ts';
 import type { Adapter } from './adapter.ts';
-import { createTeam, type Team } from './team.ts';
+import { createTenant, type Tenant } from './tenant.ts';
 import { reading } from './watched-check.ts';
-import { launchController, useCluster, type Cluster } from './world.ts';
+import { launchController, useCluster, type Cluster } from './fixtures.ts';
 
 export const GRACE_MS = 4000;
 export const CONTROLLER_USER = 'controller';
 
 /** What all clauses of the contract share: one control plane and one controller. */
-export interface Stage extends Cluster {
+export interface ContractFixture extends Cluster {
   controller: Program;
   /** Its account is the controller's own identity, which its namespace alone may use. */
-  trusted: Team;
+  trusted: Tenant;
 }
 
-export function useStage(adapter: Adapter): Stage {
+export function useContractFixture(adapter: Adapter): ContractFixture {
   const cluster = useCluster(adapter);
-  const stage: Partial<Stage> = cluster;
+  const fixture: Partial<ContractFixture> = cluster;
   beforeAll(async () => {
     const { plane } = cluster;
-    const trusted = (stage.trusted = await createTeam(cluster));
+    const trusted = (fixture.trusted = await createTenant(cluster));
     const flags = ['--grace', `${GRACE_MS}ms`, '--ambient-namespaces', trusted.namespace];
-    stage.controller = launchController(cluster, [...flags, '--log-level', 'debug'], {
+    fixture.controller = launchController(cluster, [...flags, '--log-level', 'debug'], {
       kubeconfig: await plane.kubeconfigFor({ user: CONTROLLER_USER, groups: ['system:masters'] }),
       env: trusted.ambientEnv(plane.dir),
     });
-    // No clause should spend its patience on the controller's start.
-    await (await (await createTeam(cluster)).addCheck('first')).until('True');
+    // No clause should spend its timeout on the controller's start.
+    await (await (await createTenant(cluster)).addCheck('first')).until('True');
   });
-  afterAll(() => stage.controller?.stop());
-  return stage as Stage;
+  afterAll(() => fixture.controller?.stop());
+  return fixture as ContractFixture;
 }
 
-/** A new team whose one check has turned ready. */
-export async function readyTeam(stage: Stage, fields: object = {}) {
-  const team = await createTeam(stage);
-  const check = await team.addCheck('main', { ...team.section, ...fields });
+/** A new tenant whose one check has turned ready. */
+export async function readyTenant(fixture: ContractFixture, fields: object = {}) {
+  const tenant = await createTenant(fixture);
+  const check = await tenant.addCheck('main', { ...tenant.section, ...fields });
   await check.until('True');
-  return { team, check };
+  return { tenant, check };
 }
 
 /** `Ready`'s reading, marked while it stands on grace alone. */
