@@ -8,7 +8,7 @@ import { pathOf } from './resource.ts';
 const leases = { group: 'coordination.k8s.io', version: 'v1', plural: 'leases' };
 const request = { timeoutMs: 5000 };
 
-const leaseSchema = z.object({
+export const leaseSchema = z.object({
   metadata: z.object({ resourceVersion: z.string() }),
   spec: z.object({
     holderIdentity: z.string().default(''),
