@@ -1,6 +1,7 @@
 import { mkdtemp, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { startControlPlane, startTcpProxy } from '@bellwether/testkit';
+import { KubeConfig } from '@kubernetes/client-node';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { parse } from 'yaml';
 import * as z from 'zod';
@@ -36,6 +37,41 @@ const whoAmI = async (client) => {
   const reply = await client.create('/apis/authentication.k8s.io/v1/selfsubjectreviews', {});
   return reply.status.userInfo.username;
 };
+
+describe("a caller's KubeConfig", () => {
+  async function configFor(user) {
+    const config = new KubeConfig();
+    config.loadFromFile(await plane.kubeconfigFor({ user }));
+    return config;
+  }
+
+  it('gives the server, the identity and the namespace, and is left as it was', async () => {
+    const config = await configFor('caller');
+    config.contexts[0].namespace = 'theirs';
+    const before = config.exportConfig();
+    const client = await KubeClient.connect(config);
+    expect(client).toMatchObject({ server: plane.url, namespace: 'theirs' });
+    expect(await whoAmI(client)).toBe('caller');
+    expect(await whoAmI(client.withOwnSockets())).toBe('caller');
+    expect(config.exportConfig()).toBe(before);
+  });
+
+  it('keeps each client in the context that it was made in', async () => {
+    const config = await configFor('first');
+    const first = await KubeClient.connect(config);
+    config.addUser({ ...(await configFor('second')).getCurrentUser(), name: 'other' });
+    config.addContext({ ...config.contexts[0], name: 'other', user: 'other' });
+    config.setCurrentContext('other');
+    expect(await whoAmI(await KubeClient.connect(config))).toBe('second');
+    expect(await whoAmI(first.withOwnSockets())).toBe('first');
+  });
+
+  it('is refused if nothing was loaded into it', async () => {
+    await expect(KubeClient.connect(new KubeConfig())).rejects.toThrow(
+      'Cannot use the given KubeConfig: it has no current context',
+    );
+  });
+});
 
 describe('the connection', () => {
   it('is kept alive, and made anew when it has been dropped', async () => {

@@ -6,7 +6,8 @@ import { systemClock, type Clock } from '../util/clock.ts';
 import { TimeoutError, withTimeout } from '../util/timeout.ts';
 import { ApiError, hasStatus } from './api-error.ts';
 import { Connection, type Route } from './connection.ts';
-import { kubeconfigFiles, unusableKubeconfig } from './kubeconfig.ts';
+import type { KubeConfigLike } from './kube-config-like.ts';
+import { kubeconfigSource, unusableKubeconfig } from './kubeconfig.ts';
 
 /** The name under which `managedFields` records Bellwether's writes. */
 export const fieldManager = 'bellwether';
@@ -42,18 +43,24 @@ export class KubeClient {
     readonly namespace: string,
   ) {}
 
-  /** Reads the kubeconfig and its keys, and opens no socket. Throws a UsageError if they are bad. */
-  static async connect(kubeconfig?: string, clock: Clock = systemClock): Promise<KubeClient> {
-    const connection = new Connection(kubeconfigFiles(kubeconfig), clock);
+  /**
+   * Reads the kubeconfig and its keys, and opens no socket. Throws a UsageError if they are bad.
+   * It takes a file's path, or a `KubeConfig` of `@kubernetes/client-node` in its current context.
+   */
+  static async connect(
+    kubeconfig?: string | KubeConfigLike,
+    clock: Clock = systemClock,
+  ): Promise<KubeClient> {
+    const connection = new Connection(kubeconfigSource(kubeconfig), clock);
     const { server, namespace } = await connection.route().catch((error: unknown) => {
-      throw unusableKubeconfig(connection.files, error);
+      throw unusableKubeconfig(connection.source, error);
     });
     return new KubeClient(connection, clock, server, namespace);
   }
 
   /** A client whose requests never queue behind this one's. */
   withOwnSockets(): KubeClient {
-    const connection = new Connection(this.connection.files, this.clock);
+    const connection = new Connection(this.connection.source, this.clock);
     return new KubeClient(connection, this.clock, this.server, this.namespace);
   }
 

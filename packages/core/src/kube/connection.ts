@@ -3,7 +3,7 @@ import type { Agent, OutgoingHttpHeaders } from 'node:http';
 import type { RequestOptions } from 'node:https';
 import { isDeepStrictEqual } from 'node:util';
 import type { Clock } from '../util/clock.ts';
-import { readKubeconfig, type Kubeconfig } from './kubeconfig.ts';
+import { loadKubeconfig, type Kubeconfig, type KubeconfigSource } from './kubeconfig.ts';
 
 const rereadAfterMs = 30_000;
 const maxSockets = 48;
@@ -31,7 +31,7 @@ export class Connection {
   #loading: Promise<Route> | undefined;
 
   constructor(
-    readonly files: readonly string[],
+    readonly source: KubeconfigSource,
     private readonly clock: Clock,
   ) {}
 
@@ -60,7 +60,7 @@ export class Connection {
 
   async #load(rejected: boolean): Promise<Route> {
     const before = this.#loaded;
-    const read = await readKubeconfig(this.files);
+    const read = await loadKubeconfig(this.source);
     // The old instance holds an exec plugin's token, which is slow to get again.
     const kubeconfig =
       !rejected && before?.kubeconfig.text === read.text ? before.kubeconfig : read;

@@ -8,11 +8,14 @@ import { getProxyForUrl } from 'proxy-from-env';
 import * as z from 'zod';
 import { messageOf } from '../util/text.ts';
 import { UsageError } from '../util/usage-error.ts';
+import type { KubeConfigLike } from './kube-config-like.ts';
 
 const serviceAccountToken = '/var/run/secrets/kubernetes.io/serviceaccount/token';
 
+export type KubeconfigSource = { files: readonly string[] } | { config: KubeConfigLike };
+
 export interface Kubeconfig {
-  config: KubeConfig;
+  config: KubeConfigLike;
   /** The files' text, to tell when they change. */
   text: string;
   server: string;
@@ -33,7 +36,21 @@ export function kubeconfigFiles(flag: string | undefined, env = process.env): st
   throw new UsageError('There is no kubeconfig. Pass --kubeconfig FILE, or set KUBECONFIG.');
 }
 
-export async function readKubeconfig(files: readonly string[]): Promise<Kubeconfig> {
+/** A caller's KubeConfig is copied, so that switching its context moves no client to another cluster. */
+export function kubeconfigSource(given: string | KubeConfigLike | undefined): KubeconfigSource {
+  if (typeof given !== 'object') return { files: kubeconfigFiles(given) };
+  const copy = Object.create(Object.getPrototypeOf(given) as object) as object;
+  return { config: Object.assign(copy, given) };
+}
+
+export async function loadKubeconfig(source: KubeconfigSource): Promise<Kubeconfig> {
+  if ('files' in source) return readKubeconfig(source.files);
+  const { config } = source;
+  const { cluster, namespace } = currentContextOf(config);
+  return { config, text: '', server: cluster.server, namespace, tokenFile: undefined };
+}
+
+async function readKubeconfig(files: readonly string[]): Promise<Kubeconfig> {
   const parts = await Promise.all(files.map(readPart));
   const config = new KubeConfig();
   if (parts.length === 0) config.loadFromCluster();
@@ -46,7 +63,21 @@ export async function readKubeconfig(files: readonly string[]): Promise<Kubeconf
     });
   }
 
-  const context = config.getContextObject(config.currentContext);
+  const { cluster, user, namespace } = currentContextOf(config);
+  Object.assign(cluster, { proxyUrl: cluster.proxyUrl ?? proxyFor(cluster.server) });
+
+  const tokenFiles = parts.map((part) => part.tokenFiles.get(user));
+  return {
+    config,
+    text: parts.map((part) => part.text).join('\n'),
+    server: cluster.server,
+    namespace,
+    tokenFile: parts.length === 0 ? serviceAccountToken : tokenFiles.find(Boolean),
+  };
+}
+
+function currentContextOf(config: KubeConfigLike) {
+  const context = config.getContextObject(config.getCurrentContext());
   const cluster = config.getCurrentCluster();
   if (!context) throw new Error('it has no current context; run "kubectl config use-context"');
   if (!cluster) throw new Error(`it has no cluster named ${context.cluster}`);
@@ -54,23 +85,16 @@ export async function readKubeconfig(files: readonly string[]): Promise<Kubeconf
   if (context.user && !config.getCurrentUser()) {
     throw new Error(`it has no user named ${context.user}`);
   }
-  Object.assign(cluster, { proxyUrl: cluster.proxyUrl ?? proxyFor(cluster.server) });
-
-  const tokenFiles = parts.map((part) => part.tokenFiles.get(context.user));
-  return {
-    config,
-    text: parts.map((part) => part.text).join('\n'),
-    server: cluster.server,
-    namespace: context.namespace?.trim() ?? 'default',
-    tokenFile: parts.length === 0 ? serviceAccountToken : tokenFiles.find(Boolean),
-  };
+  return { cluster, user: context.user, namespace: context.namespace?.trim() ?? 'default' };
 }
 
-export function unusableKubeconfig(files: readonly string[], error: unknown): UsageError {
-  const what =
-    files.length > 0 ? `the kubeconfig ${files.join(', ')}` : "the pod's service account";
+export function unusableKubeconfig(source: KubeconfigSource, error: unknown): UsageError {
   // After its first line, a YAML error quotes the file, which holds keys.
   const [cause] = messageOf(error).split('\n');
+  if ('config' in source) return new UsageError(`Cannot use the given KubeConfig: ${cause ?? ''}.`);
+  const { files } = source;
+  const what =
+    files.length > 0 ? `the kubeconfig ${files.join(', ')}` : "the pod's service account";
   return new UsageError(
     `Cannot use ${what}: ${cause ?? ''}. Fix it, or pass another --kubeconfig.`,
   );
