@@ -5,7 +5,6 @@ import { scratchDirectory } from '@bellwether/testkit';
 import { ESLint } from 'eslint';
 import tseslint from 'typescript-eslint';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { layers } from '../../eslint.config.js';
 import { ROOT } from '../setup/shell.js';
 import { byFolder, findCycles, readImports, sourceFiles, transitiveReduction } from './imports.ts';
 
@@ -13,6 +12,11 @@ const MAX_FILES = 16;
 const CORE = 'packages/core/src';
 const roots = [CORE, ...readdirSync(join(ROOT, 'apps')).map((app) => `apps/${app}/src`)];
 const coreFolders = byFolder(readImports(join(ROOT, CORE)));
+
+const page = readFileSync(join(ROOT, 'docs/architecture.md'), 'utf8');
+const section = page.split(/^## /m).find((text) => text.startsWith("Core's layers"));
+/** The folders in the page's table, lowest first. */
+const layers = [...section.matchAll(/^\| `(\w+)`/gm)].map(([, folder]) => folder);
 
 test.for([
   "import { a } from './a.ts';",
@@ -41,10 +45,13 @@ describe.for(roots)('%s', (root) => {
 });
 
 test("the diagram shows the imports between core's folders", () => {
-  const page = readFileSync(join(ROOT, 'docs/architecture.md'), 'utf8');
-  const [, diagram] = /^## Core's layers$[^]*?^```mermaid$([^]*?)^```$/m.exec(page);
+  const [, diagram] = /^```mermaid$([^]*?)^```$/m.exec(section);
   const arrows = diagram.match(/\S+ --> \S+/g);
   expect(arrows.sort()).toEqual(transitiveReduction(coreFolders).sort());
+});
+
+test("the table lists each of core's folders", () => {
+  expect([...layers].sort()).toEqual([...coreFolders.keys()].sort());
 });
 
 describe('the linter', () => {
@@ -59,17 +66,13 @@ describe('the linter', () => {
     return messages.map(({ ruleId, message }) => ruleId ?? message);
   }
 
-  test("knows each of core's folders", () => {
-    expect([...layers, 'entry'].sort()).toEqual([...coreFolders.keys()].sort());
-  });
-
   test.for([
     ['a static', (path) => `import { a } from '${path}';`, 'no-restricted-imports'],
     ['a type-only', (path) => `import type { A } from '${path}';`, 'no-restricted-imports'],
     ['a dynamic', (path) => `await import('${path}');`, 'no-restricted-syntax'],
   ])('refuses %s import of a higher layer, and allows a lower', async ([, importOf, rule]) => {
     for (const [index, from] of layers.entries()) {
-      for (const [otherIndex, to] of [...layers, 'entry'].entries()) {
+      for (const [otherIndex, to] of layers.entries()) {
         const broken = await brokenRules(`${CORE}/${from}/new.ts`, importOf(`../${to}/a.ts`));
         expect(broken, `${from} imports ${to}`).toEqual(otherIndex > index ? [rule] : []);
       }
