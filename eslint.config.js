@@ -72,7 +72,7 @@ const layerRules = layers.map((layer, index) => {
 });
 
 export default defineConfig(
-  { ignores: ['**/dist', '.nx', '.cache'] },
+  { ignores: ['**/dist', '.nx', '.cache', 'tools/compat/released'] },
   js.configs.recommended,
   tseslint.configs.strictTypeChecked,
   {
