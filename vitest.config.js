@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { defaultExclude, defineConfig } from 'vitest/config';
 
@@ -10,6 +10,9 @@ const roots = [
   ),
   'tools',
 ];
+
+const ssr = { resolve: { conditions: ['@bellwether/source', 'node'] } };
+const expect = { requireAssertions: true, poll: { timeout: 20_000, interval: 50 } };
 
 const usual = {
   // Most test files wait on servers rather than compute.
@@ -24,6 +27,36 @@ const usual = {
     },
   })),
 };
+
+/** `npm run test:unit` */
+function unit() {
+  const files = roots
+    .filter((root) => existsSync(new URL(`${root}/src`, import.meta.url)))
+    .flatMap((root) =>
+      readdirSync(new URL(`${root}/src`, import.meta.url), { recursive: true })
+        .filter((file) => file.endsWith('.test.ts'))
+        .map((file) => `${root}/src/${file}`),
+    );
+  // A module that another file has loaded would see neither a mock nor a stubbed variable.
+  const needsIsolation = (file) =>
+    /\bvi\.(mock|doMock|stub)/.test(readFileSync(new URL(file, import.meta.url), 'utf8'));
+  const project = (name, isolate) => ({
+    ssr,
+    test: {
+      name,
+      isolate,
+      include: files.filter((file) => needsIsolation(file) === isolate),
+      expect,
+      testTimeout: 60_000,
+    },
+  });
+  return {
+    globalSetup: [],
+    maxWorkers: 2,
+    // Loading the modules anew for each file takes far longer than the tests do.
+    projects: [project('shared', false), project('isolated', true)],
+  };
+}
 
 const launchers = { aws: 'tools/real/moto.ts', openstack: 'tools/real/openstack/launch.ts' };
 
@@ -77,11 +110,11 @@ const charts = {
 };
 
 export default defineConfig(({ mode }) => ({
-  ssr: { resolve: { conditions: ['@bellwether/source', 'node'] } },
+  ssr,
   test: {
     globalSetup: ['tools/setup/control-plane.js'],
     hookTimeout: 120_000,
-    expect: { requireAssertions: true, poll: { timeout: 20_000, interval: 50 } },
-    ...({ real, ship, charts }[mode] ?? usual),
+    expect,
+    ...(mode === 'unit' ? unit() : ({ real, ship, charts }[mode] ?? usual)),
   },
 }));

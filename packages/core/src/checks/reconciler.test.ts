@@ -1,0 +1,283 @@
+import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
+import { FakeClient } from '../../test/fake-client.ts';
+import { toyKind } from '../../test/toy-kind.ts';
+import { hang, toyAccess, ToyError } from '../../test/toy-provider.ts';
+import { ApiError } from '../kube/api-error.ts';
+import { EventRecorder } from '../kube/events.ts';
+import { WatchCache } from '../kube/watch-cache.ts';
+import { pending, ready, throttled, unauthenticated, unreachable } from '../status/finding.ts';
+import { nextStatus } from '../status/next-status.ts';
+import { Prober } from './prober.ts';
+import { CheckReconciler } from './reconciler.ts';
+import { secrets, secretStubSchema } from './secret-store.ts';
+import { storedCheckSchema } from './stored-check.ts';
+
+beforeEach(() => void vi.useFakeTimers());
+afterEach(() => void vi.useRealTimers());
+
+const MINUTE = 60_000;
+const GRACE = 2 * MINUTE;
+const advance = (ms = 10) => vi.advanceTimersByTimeAsync(ms);
+const ref = (name = 'main') => ({ namespace: 'default', name });
+
+/** A reconciler with its real caches, prober and cloud access, on a fake API server and cloud. */
+function setUp() {
+  const toy = toyAccess({ grace: GRACE, ambientNamespaces: [] });
+  const { provider, access, context } = toy;
+  const client = new FakeClient();
+  const { resource } = toyKind;
+  const leader = { ...context, mayWrite: vi.fn(() => true) };
+  const onProbe = vi.fn();
+
+  const read = (name) => client.read(resource, ref(name));
+  const update = (change) => client.put(resource, { ...read(), ...change(read()) });
+  function putSecret(name, data) {
+    const encoded = Object.entries(data).map(([key, text]) => [key, btoa(text)]);
+    client.put(secrets, { metadata: ref(name), data: Object.fromEntries(encoded) });
+  }
+  putSecret('cloud', { user: 'a', password: 'correct-horse' });
+
+  async function start() {
+    const schema = storedCheckSchema(toyKind);
+    const checks = new WatchCache(client, { resource, schema });
+    const secretStubs = new WatchCache(client, { resource: secrets, schema: secretStubSchema });
+    for (const cache of [checks, secretStubs]) void cache.run(context);
+    await advance();
+    const parts = {
+      ...toy,
+      kind: toyKind,
+      schema,
+      client,
+      checks,
+      secretStubs,
+      onProbe,
+      events: new EventRecorder(client, 'toy', context),
+      prober: new Prober(toyKind, provider, access, context.clock),
+      clusterApi: {},
+      watchIdentities: () => ({ forget: vi.fn(), stopped: vi.fn() }),
+    };
+    void new CheckReconciler(parts, leader).run();
+    await advance();
+  }
+
+  return {
+    ...toy,
+    client,
+    leader,
+    onProbe,
+    start,
+    read,
+    update,
+    putSecret,
+    probes: () => toy.cloud.network.mock.calls.length,
+    add: (spec = {}, { name = 'main', uid = 'first', generation = 1, status } = {}) =>
+      client.put(resource, {
+        metadata: { ...ref(name), uid, generation, creationTimestamp: new Date() },
+        spec: { credentialsRef: { name: 'cloud' }, network: { name }, interval: '10m', ...spec },
+        status,
+      }),
+    edit: (fields) =>
+      update(({ metadata, spec }) => ({
+        metadata: { ...metadata, generation: metadata.generation + 1 },
+        spec: { ...spec, ...fields },
+      })),
+    reading(name) {
+      const condition = read(name).status?.conditions[0];
+      return condition?.status === 'True' ? 'True' : condition?.reason;
+    },
+  };
+}
+
+/** A running reconciler that has seen a check be created. */
+async function withCheck(spec = {}, arrange = () => undefined) {
+  const fixture = setUp();
+  arrange(fixture);
+  await fixture.start();
+  // Past the first resync, so that the next is most of an interval away.
+  await advance(1000);
+  fixture.add(spec);
+  await advance();
+  return fixture;
+}
+
+describe('scheduling', () => {
+  it('probes a ready check once an interval, and writes its status once', async () => {
+    const { reading, probes, client, onProbe } = await withCheck();
+    expect([reading(), probes()]).toEqual(['True', 1]);
+    await advance(60 * MINUTE);
+    expect(probes()).toBe(7);
+    expect(onProbe).toHaveBeenCalledTimes(7);
+    expect(client.statusWrites).toHaveLength(1);
+    expect(client.events).toEqual([]);
+  });
+
+  it('backs off on a pending check, but sees it turn ready within a minute', async () => {
+    const { cloud, reading, probes, client } = await withCheck({}, ({ cloud }) =>
+      cloud.network.mockResolvedValue(pending('NetworkBuilding', 'it is on its way')),
+    );
+    await advance(2000);
+    expect(probes()).toBeGreaterThan(1);
+    await advance(10 * MINUTE);
+    expect(probes()).toBeLessThan(40);
+    cloud.network.mockResolvedValue(ready('up'));
+    await advance(MINUTE);
+    expect(reading()).toBe('True');
+    expect(client.events.map(({ type }) => type)).toEqual(['Warning', 'Normal']);
+  });
+
+  it('leaves a throttled account alone for its Retry-After', async () => {
+    const { reading, probes } = await withCheck({}, ({ cloud }) =>
+      cloud.network.mockRejectedValueOnce(new ToyError(throttled(3 * MINUTE))),
+    );
+    await advance(3 * MINUTE - 1000);
+    expect([reading(), probes()]).toEqual(['Throttled', 1]);
+    await advance(2000);
+    expect(reading()).toBe('True');
+  });
+
+  it('holds a ready verdict through an outage for the grace period, and no longer', async () => {
+    const { cloud, reading } = await withCheck();
+    const failed = new Promise((resolve) =>
+      cloud.network.mockImplementation(async () => {
+        resolve(Date.now());
+        return unreachable('it answered 503');
+      }),
+    );
+    await advance(10 * MINUTE);
+    await advance((await failed) + GRACE - Date.now() - 100);
+    expect(reading()).toBe('True');
+    await advance(200);
+    expect(reading()).toBe('CloudUnreachable');
+  });
+
+  it('as a new leader, probes a settled check at its resync and an edited one at once', async () => {
+    const { add, start, cloud } = setUp();
+    const moment = { generation: 1, now: Date.now(), graceMs: GRACE };
+    const status = nextStatus(undefined, new Map([['NetworkReady', ready('up')]]), moment);
+    add({}, { name: 'settled', status });
+    add({}, { name: 'edited', status, generation: 2 });
+    const probed = () => cloud.network.mock.calls.map(([{ name }]) => name);
+    await start();
+    expect(probed()).toEqual(['edited']);
+    await advance(10 * MINUTE);
+    expect(probed()).toContain('settled');
+  });
+
+  it('lets an account that hangs hold up no other', async () => {
+    const { add, start, putSecret, cloud, reading } = setUp();
+    cloud.network.mockImplementation(async ({ name }) => (name === 'main' ? ready('up') : hang()));
+    putSecret('slow', { user: 'b', password: 'battery-staple' });
+    for (let n = 0; n < 50; n++) add({ credentialsRef: { name: 'slow' } }, { name: `slow-${n}` });
+    await start();
+    add();
+    await advance();
+    expect([reading('main'), reading('slow-0')]).toEqual(['True', undefined]);
+  });
+
+  it.each([
+    ['suspended', ({ edit }) => edit({ suspend: true })],
+    ['deleted', ({ client }) => client.remove(toyKind.resource, ref())],
+    [
+      'being deleted',
+      ({ update }) =>
+        update(({ metadata }) => ({ metadata: { ...metadata, deletionTimestamp: new Date() } })),
+    ],
+    ['no longer ours to lead', ({ context }) => context.stop()],
+  ])('stops probing a check that is %s', async (_, change) => {
+    const fixture = await withCheck();
+    change(fixture);
+    await advance(60 * MINUTE);
+    expect([fixture.probes(), fixture.client.statusWrites.length]).toEqual([1, 1]);
+  });
+});
+
+describe('a change', () => {
+  it('of the spec cancels the probe in flight, and only the new spec is reported', async () => {
+    const { edit, client } = await withCheck({}, ({ cloud }) =>
+      cloud.network.mockImplementationOnce(hang),
+    );
+    edit({ network: { name: 'other' } });
+    await advance();
+    expect(client.statusWrites).toMatchObject([{ observedGeneration: 2, phase: 'Provisioned' }]);
+  });
+
+  it('of the UID is a new check, even at the same generation', async () => {
+    const { add, reading } = await withCheck({}, ({ cloud }) =>
+      cloud.network.mockImplementationOnce(hang),
+    );
+    add({}, { uid: 'second' });
+    await advance();
+    expect(reading()).toBe('True');
+  });
+
+  it('of a label costs no probe, and one of the status is undone', async () => {
+    const { update, probes, reading } = await withCheck();
+    update(({ metadata }) => ({ metadata: { ...metadata, labels: { shard: 'a' } } }));
+    await advance();
+    expect(probes()).toBe(1);
+    update(() => ({ status: undefined }));
+    await advance();
+    expect(reading()).toBe('True');
+  });
+
+  it('of the Secret retries a rejected password at once, even if it is the same', async () => {
+    const { putSecret, reading, read } = await withCheck({}, ({ provider }) =>
+      provider.signIn.mockRejectedValueOnce(new ToyError(unauthenticated('no'))),
+    );
+    expect(reading()).toBe('Unauthenticated');
+    putSecret('cloud', { user: 'a', password: 'correct-horse' });
+    await advance();
+    expect(reading()).toBe('True');
+    expect(read().status).not.toHaveProperty('failureReason');
+  });
+});
+
+it.each([
+  ['InvalidSpec', { servers: { ids: ['wrong'] } }],
+  ['CredentialsNotFound', { credentialsRef: { name: 'absent' } }],
+  ['AmbientCredentialsNotAllowed', { credentialsRef: undefined }],
+])('reports %s without calling the cloud', async (reason, spec) => {
+  const { reading, provider } = await withCheck(spec);
+  expect(reading()).toBe(reason);
+  expect(provider.signIn).not.toHaveBeenCalled();
+});
+
+describe('a status write', () => {
+  it('that conflicts with a new label is repeated, and is no error', async () => {
+    const { reading, context } = await withCheck({}, ({ client, update }) => {
+      client.beforeStatusWrite = vi
+        .fn()
+        .mockImplementationOnce(() =>
+          update(({ metadata }) => ({ metadata: { ...metadata, labels: { shard: 'a' } } })),
+        );
+    });
+    expect(reading()).toBe('True');
+    expect(context.logs.filter(({ level }) => level > 30)).toEqual([]);
+  });
+
+  it('that conflicts with a new spec is dropped', async () => {
+    const { client } = await withCheck({}, ({ client, edit }) => {
+      client.beforeStatusWrite = vi.fn().mockImplementationOnce(() => edit({ interval: '1h' }));
+    });
+    expect(client.statusWrites).toMatchObject([{ observedGeneration: 2 }]);
+  });
+
+  it('that fails is retried', async () => {
+    const { reading } = await withCheck({}, ({ client }) => {
+      client.beforeStatusWrite = vi.fn().mockImplementationOnce(() => {
+        throw new ApiError(500, 'etcd is down');
+      });
+    });
+    expect(reading()).toBeUndefined();
+    await advance(1000);
+    expect(reading()).toBe('True');
+  });
+
+  it('is not made once the Lease has run out', async () => {
+    const { client, probes } = await withCheck({}, ({ leader }) =>
+      leader.mayWrite.mockReturnValue(false),
+    );
+    expect(probes()).toBe(1);
+    expect(client.statusWrites).toEqual([]);
+  });
+});
