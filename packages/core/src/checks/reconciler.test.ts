@@ -168,9 +168,8 @@ describe('scheduling', () => {
     cloud.network.mockImplementation(async ({ name }) => (name === 'main' ? ready('up') : hang()));
     putSecret('slow', { user: 'b', password: 'battery-staple' });
     for (let n = 0; n < 50; n++) add({ credentialsRef: { name: 'slow' } }, { name: `slow-${n}` });
-    await start();
     add();
-    await advance();
+    await start();
     expect([reading('main'), reading('slow-0')]).toEqual(['True', undefined]);
   });
 
