@@ -64,6 +64,7 @@ function probeOf(kind: Kind): Probe<IdOrName, OpenStackSpec, Session> {
       const ids = listSome(matches.map(({ id }) => id));
       return misconfigured('AmbiguousName', `${subject} names ${matches.length} of them (${ids})`, {
         advice: 'Give its id instead of its name.',
+        cause: 'resource',
       });
     },
   };

@@ -26,14 +26,15 @@ export interface Subject<Spec, Credentials> {
   secretTouchedAt?: number | undefined;
 }
 
-/** A token may be revoked or predate a new role, and its catalog may predate a new service. */
+/** A token may be revoked or predate a new role, and what a sign-in told may be out of date. */
 function mayBeStale(
-  { reason }: Finding,
+  { reason, confirmBySignIn }: Finding,
   { openedAt }: OpenSession<unknown>,
   probedAt: number,
 ): boolean {
-  if (reason.endsWith('ClientInitFailed')) return openedAt < probedAt;
-  return reason === 'Unauthenticated' || reason === 'Unauthorized';
+  const isRefusal = reason === 'Unauthenticated' || reason === 'Unauthorized';
+  const when = confirmBySignIn ?? (isRefusal ? 'always' : 'never');
+  return when === 'always' || (when === 'ifSessionReused' && openedAt < probedAt);
 }
 
 /** Probes the sections of a check, side by side. */
@@ -96,12 +97,15 @@ export class Prober<Spec extends CheckSpec, Credentials, Session> {
       });
     } catch (error) {
       if (!(context.signal.reason instanceof TimeoutError)) context.signal.throwIfAborted();
-      const cause = this.access.explain(
+      const explained = this.access.explain(
         error,
         this.access.secretsOf(credentials, opened),
         context.log,
       );
-      finding = { ...cause, message: `Could not read ${probe.subject(named)}: ${cause.message}` };
+      finding = {
+        ...explained,
+        message: `Could not read ${probe.subject(named)}: ${explained.message}`,
+      };
     }
     return { finding: formatFinding(finding, this.access.secretsOf(credentials, opened)), opened };
   }

@@ -26,7 +26,8 @@ const controlPlaneEndpoint = { host: 'api.example', port: 6443 };
 const lastTransitionTime = '1970-01-01T00:00:00Z';
 const up = { NetworkReady: ready('it is up') };
 const down = { NetworkReady: degraded('NetworkDown', 'it is down') };
-const noClient = { NetworkReady: misconfigured('LoadBalancerClientInitFailed', 'no client') };
+const ofResource = { cause: 'resource' };
+const noClient = { NetworkReady: misconfigured('ServiceMissing', 'no client', ofResource) };
 
 function mirror(findings, status = {}, { spec = { controlPlaneEndpoint }, ...options } = {}) {
   const moment = { generation: 1, now: 0, graceMs: 0 };
@@ -123,7 +124,9 @@ describe.each([
   pending('CredentialsNotFound', 'no Secret'),
   pending('IdentityNotFound', 'no identity'),
   misconfigured('IdentityNotAllowed', 'not allowed'),
-])('our own trouble, $reason,', (finding) => {
+  misconfigured('SaysNoCause', 'from a provider that states no causes'),
+  pending('RoleOnItsWay', 'not yet', { cause: 'access' }),
+])('a fault of our access, $reason,', (finding) => {
   const inaccessible = { NetworkReady: finding };
 
   it.each([v1beta1, metav1, withoutConditions])('leaves a ready cluster as it is %#', (shape) => {
@@ -151,7 +154,7 @@ describe.each([
 
   it('keeps no failure of another section that is fixed', () => {
     const failed = mirror(
-      { ...up, RouterReady: misconfigured('AmbiguousName', 'two') },
+      { ...up, RouterReady: misconfigured('Duplicate', 'two', ofResource) },
       mirror(up),
     );
     expect(failed.failureReason).toBeDefined();
@@ -170,8 +173,20 @@ describe.each([
   });
 });
 
-it('leaves a ready cluster as it is when the catalog seems to lack every service', () => {
-  const before = mirror({ ...up, RouterReady: ready('it is up') });
-  const wrongRegion = { ...noClient, RouterReady: misconfigured('NetworkClientInitFailed', 'no') };
-  expect(mirror(wrongRegion, before)).toStrictEqual(before);
+describe('a status that was stored without causes', () => {
+  const stored = (findings) => {
+    const moment = { generation: 1, now: 0, graceMs: 0 };
+    const status = nextStatus(undefined, new Map(Object.entries(findings)), moment);
+    return { ...status, findings: status.findings.map(({ type, verdict }) => ({ type, verdict })) };
+  };
+
+  it('lowers no ready cluster for a failure', () => {
+    const before = mirror(up);
+    expect(mirror(up, before, { check: stored(noClient) })).toStrictEqual(before);
+  });
+
+  it.each([up, down, noClient])('keeps what was mirrored from it %#', (findings) => {
+    const before = mirror(findings, mirror(up));
+    expect(mirror(findings, before, { check: stored(findings) })).toStrictEqual(before);
+  });
 });

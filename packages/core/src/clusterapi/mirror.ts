@@ -1,3 +1,4 @@
+import { defaultCause } from '../status/cause.ts';
 import type { CheckStatus, Verdict } from '../status/check-status.ts';
 import { findCondition } from '../status/conditions.ts';
 import { outcomeRank } from '../status/finding.ts';
@@ -7,11 +8,11 @@ import { cutToShape, shapeOfField, type Shape } from './shape.ts';
 
 type InfraCondition = NonNullable<InfraStatus['conditions']>[number];
 
-interface Reading extends InfraCondition {
+interface ConditionWithVerdict extends InfraCondition {
   verdict: Verdict;
 }
 
-export interface Mirroring {
+export interface MirrorInput {
   object: Infra;
   check: CheckStatus;
   /** The installed CRD's schema of the status. */
@@ -23,40 +24,26 @@ export interface Mirroring {
   now: number;
 }
 
-const missingCredentials = ['CredentialsNotFound', 'IdentityNotFound'];
-const noOctavia = 'LoadBalancerClientInitFailed';
-
-/** Whether a reading tells that Bellwether can't see the cloud, rather than of the cloud. */
-function isOwnTrouble({ verdict, reason = '' }: Reading, all: readonly Reading[]): boolean {
-  // A catalog that lacks other services too was read with a wrong region, interface or project.
-  if (reason === noOctavia) {
-    return all.some(
-      (other) => other.reason !== reason && other.reason?.endsWith('ClientInitFailed'),
-    );
-  }
-  if (verdict === 'terminal') return reason !== 'AmbiguousName';
-  return verdict === 'unreachable' || missingCredentials.includes(reason);
-}
-
 /** The next status of an owned object. It equals the present one unless something has changed. */
-export function mirroredStatus(mirroring: Mirroring): InfraStatus {
-  const { object, check, shape, isCluster } = mirroring;
+export function mirroredStatus(input: MirrorInput): InfraStatus {
+  const { object, check, shape, isCluster } = input;
   const before = object.status;
   const wasReady = before.ready === true || before.initialization?.provisioned === true;
 
-  const all = (check.findings ?? []).flatMap(({ type, verdict }): Reading[] => {
+  const all = (check.findings ?? []).flatMap(({ type, verdict, cause }) => {
     const condition = findCondition(check.conditions, type);
-    return condition ? [{ ...condition, verdict }] : [];
+    return condition
+      ? [{ ...condition, verdict, cause: cause ?? defaultCause(verdict, condition.reason) }]
+      : [];
   });
   // A cluster's Ready gates its health checks, which trouble with our own access must not switch off.
-  const inaccessible =
-    wasReady && isCluster ? all.filter((reading) => isOwnTrouble(reading, all)) : [];
-  const sections = all.flatMap((reading) =>
-    inaccessible.includes(reading) ? asLastMirrored(before, reading.type) : reading,
+  const inaccessible = wasReady && isCluster ? all.filter(({ cause }) => cause === 'access') : [];
+  const sections = all.flatMap((condition) =>
+    inaccessible.includes(condition) ? asLastMirrored(before, condition.type) : condition,
   );
-  const ready = summaryOf(sections, mirroring, wasReady);
+  const ready = summaryOf(sections, input, wasReady);
 
-  const mayHideFailure = ({ type }: Reading) =>
+  const mayHideFailure = ({ type }: ConditionWithVerdict) =>
     findCondition(before.conditions, type)?.status !== 'True';
   const failure =
     ready.verdict === 'terminal'
@@ -70,7 +57,7 @@ export function mirroredStatus(mirroring: Mirroring): InfraStatus {
       : before.initialization,
     failureReason: failure ? failure.failureReason : undefined,
     failureMessage: failure ? failure.failureMessage : undefined,
-    conditions: mergeConditions([ready, ...sections], mirroring),
+    conditions: mergeConditions([ready, ...sections], input),
   };
 
   const others = Object.entries(before).filter(([field]) => !(field in ours));
@@ -82,24 +69,28 @@ export function mirroredStatus(mirroring: Mirroring): InfraStatus {
   };
 }
 
-function asLastMirrored(status: InfraStatus, type: string): Reading[] {
+function asLastMirrored(status: InfraStatus, type: string): ConditionWithVerdict[] {
   const last = findCondition(status.conditions, type);
   if (!last) return [];
   const unready = last.severity === 'Error' ? 'degraded' : 'pending';
   return [{ ...last, verdict: last.status === 'True' ? 'ready' : unready }];
 }
 
-function summaryOf(sections: Reading[], mirroring: Mirroring, wasReady: boolean): Reading {
+function summaryOf(
+  sections: ConditionWithVerdict[],
+  input: MirrorInput,
+  wasReady: boolean,
+): ConditionWithVerdict {
   const [worst] = sections.toSorted(
     (a, b) => outcomeRank[a.verdict] - outcomeRank[b.verdict] || compareText(a.type, b.type),
   );
   if (worst && worst.verdict !== 'ready') return { ...worst, type: 'Ready' };
-  const { spec, status } = mirroring.object;
+  const { spec, status } = input.object;
   // With nothing seen, an earlier writer's verdict is no more raised than lowered.
   const [last] = worst ? [] : asLastMirrored(status, 'Ready');
   if (last) return last;
   const { host, port } = spec.controlPlaneEndpoint ?? {};
-  if (!mirroring.isCluster || wasReady || (host && port)) {
+  if (!input.isCluster || wasReady || (host && port)) {
     const message = 'Every resource is ready.';
     return { type: 'Ready', verdict: 'ready', status: 'True', reason: 'Ready', message };
   }
@@ -115,30 +106,30 @@ function summaryOf(sections: Reading[], mirroring: Mirroring, wasReady: boolean)
 }
 
 /** Others' conditions stay as and where they are, so that two writers never undo each other. */
-function mergeConditions(readings: Reading[], mirroring: Mirroring): InfraCondition[] {
-  const before = mirroring.object.status.conditions ?? [];
-  const ours = readings.map((reading) => inDialect(reading, mirroring));
+function mergeConditions(conditions: ConditionWithVerdict[], input: MirrorInput): InfraCondition[] {
+  const before = input.object.status.conditions ?? [];
+  const ours = conditions.map((condition) => inDialect(condition, input));
   const kept = before.flatMap(
     (condition) =>
       findCondition(ours, condition.type) ??
-      (mirroring.ownedTypes.includes(condition.type) ? [] : condition),
+      (input.ownedTypes.includes(condition.type) ? [] : condition),
   );
   const added = ours.filter(({ type }) => !findCondition(before, type));
   const isReady = ({ type }: InfraCondition) => type === 'Ready';
   return [...added.filter(isReady), ...kept, ...added.filter((condition) => !isReady(condition))];
 }
 
-function inDialect(reading: Reading, mirroring: Mirroring): InfraCondition {
-  const { type, status, severity, reason, message } = reading;
-  const { metadata, status: before } = mirroring.object;
-  const list = shapeOfField(mirroring.shape, 'conditions');
+function inDialect(condition: ConditionWithVerdict, input: MirrorInput): InfraCondition {
+  const { type, status, severity, reason, message } = condition;
+  const { metadata, status: before } = input.object;
+  const list = shapeOfField(input.shape, 'conditions');
   const shape = list?.items ?? list;
   const last = findCondition(before.conditions, type);
   const since = last?.status === status ? last.lastTransitionTime : undefined;
-  const stamped = { type, status, lastTransitionTime: since ?? timestamp(mirroring.now) };
+  const stamped = { type, status, lastTransitionTime: since ?? timestamp(input.now) };
 
   // metav1.Condition requires a reason. Cluster API's v1beta1 gives one only to what is not True.
-  const origin = type === 'Ready' && mirroring.namesItselfInReady ? ` @ /${metadata.name}` : '';
+  const origin = type === 'Ready' && input.namesItselfInReady ? ` @ /${metadata.name}` : '';
   const details = shape?.required?.includes('reason')
     ? { reason, message, observedGeneration: metadata.generation }
     : status !== 'True' && { severity, reason: reason && reason + origin, message };

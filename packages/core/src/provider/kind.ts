@@ -83,7 +83,7 @@ export type SectionOf<Spec> = Exclude<
 >;
 
 export interface CheckKind<Spec extends CheckSpec = CheckSpec> {
-  /** Such as `AzureCheck`. */
+  /** Such as `AcmeCheck`. */
   name: string;
   resource: Resource;
   /** The program that serves this kind. */
@@ -93,7 +93,7 @@ export interface CheckKind<Spec extends CheckSpec = CheckSpec> {
   conditions: Readonly<Record<string, string>>;
 }
 
-/** `cloud` is written as in the kind's name: `Azure` gives `AzureCheck` in `azure.bellwether.dev`. */
+/** `cloud` is written as in the kind's name: `Acme` gives `AcmeCheck` in `acme.bellwether.dev`. */
 export function defineCheckKind<Spec extends CheckSpec>(definition: {
   cloud: string;
   spec: z.ZodType<Spec>;

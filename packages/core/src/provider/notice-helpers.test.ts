@@ -20,14 +20,14 @@ test.for([
 
 test('a partial answer adds and updates notices, and only a whole one withdraws any', () => {
   const source = { name: 'events', kinds: ['maintenance'] };
-  const board = new NoticeStore([source]);
+  const store = new NoticeStore([source]);
   const [a, b, laterB] = [{ id: 'a' }, { id: 'b' }, { id: 'b', deadline: 1 }];
 
-  board.post('n', source, [a, b]);
-  expect(board.post('n', source, [laterB], true)).toBe(true);
-  expect(board.post('n', source, [laterB], true)).toBe(false);
-  expect(board.outlook('n')).toEqual({ notices: [laterB, a], answered: new Set() });
+  store.post('n', source, [a, b]);
+  expect(store.post('n', source, [laterB], true)).toBe(true);
+  expect(store.post('n', source, [laterB], true)).toBe(false);
+  expect(store.outlook('n')).toEqual({ notices: [laterB, a], answered: new Set() });
 
-  board.post('n', source, [laterB]);
-  expect(board.outlook('n')).toEqual({ notices: [laterB], answered: new Set(['maintenance']) });
+  store.post('n', source, [laterB]);
+  expect(store.outlook('n')).toEqual({ notices: [laterB], answered: new Set(['maintenance']) });
 });

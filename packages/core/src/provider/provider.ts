@@ -57,7 +57,7 @@ export type Probes<Spec, Session> = {
 };
 
 export interface SignedIn<Session> {
-  /** The token, the catalog, and clients made on first use. */
+  /** The token, the services' addresses, and clients made on first use. */
   session: Session;
   /** When the token runs out, in epoch milliseconds. Core signs in again before that. */
   expiresAt?: number | undefined;

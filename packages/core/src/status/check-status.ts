@@ -7,6 +7,12 @@ const verdictSchema = z.object({
   verdict: z
     .enum(['ready', 'pending', 'degraded', 'unreachable', 'terminal'])
     .describe('The outcome that the condition shows.'),
+  cause: z
+    .enum(['access', 'resource'])
+    .optional()
+    .describe(
+      "Whether the verdict is about Bellwether's access or the resource. Left out, it is access for terminal, unreachable and missing credentials, and otherwise resource.",
+    ),
   heldSince: z
     .string()
     .meta({ format: 'date-time' })

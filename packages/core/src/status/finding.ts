@@ -1,11 +1,25 @@
 import type { ErrorCode } from './error-codes.ts';
 
+/** What a finding is about: our access to the cloud, or the resource that the check names. */
+export type Cause = 'access' | 'resource';
+
 export interface Details {
   /** The cloud's own words, untouched. Core strips secrets and request IDs, shortens and quotes them. */
   said?: string | undefined;
   /** What to do next, as a sentence. */
   advice?: string | undefined;
   codes?: readonly ErrorCode[] | undefined;
+  /**
+   * A fault of our access never lowers a cluster that has been ready. The default is `access` for
+   * a terminal or unreachable finding, and `resource` for the others.
+   */
+  cause?: Cause | undefined;
+  /**
+   * Whether to sign in again and repeat the probe before this is believed. `ifSessionReused` is for
+   * what the sign-in itself told, such as a service's address. The default is `always` for
+   * `unauthenticated` and `unauthorized`, and `never` for the others.
+   */
+  confirmBySignIn?: 'always' | 'ifSessionReused' | 'never' | undefined;
 }
 
 interface Statement extends Details {

@@ -1,3 +1,4 @@
+import { defaultCause } from './cause.ts';
 import type { CheckStatus, Verdict, VerdictRecord } from './check-status.ts';
 import { findCondition } from './conditions.ts';
 import type { Finding } from './finding.ts';
@@ -37,7 +38,10 @@ export function applyGrace(
     }
   }
   const verdict = finding.outcome === 'changing' ? 'pending' : finding.outcome;
-  return { type, verdict, reason: finding.reason, message: finding.message };
+  const { reason, message, cause } = finding;
+  // The default is left out, so that a status from a version without causes needs no write.
+  const statesCause = cause && verdict !== 'ready' && cause !== defaultCause(verdict, reason);
+  return { type, verdict, reason, message, ...(statesCause && { cause }) };
 }
 
 /** When the first held verdict runs out, if any is held. */

@@ -26,8 +26,8 @@ const found = {
 };
 
 /** Plays probes of the form [second, outcomes by type, generation], and gives the last status. */
-function play(...looks) {
-  return looks.reduce((status, [second, outcomes, generation = 1]) => {
+function play(...probes) {
+  return probes.reduce((status, [second, outcomes, generation = 1]) => {
     const findings = new Map(Object.entries(outcomes).map(([type, name]) => [type, found[name]]));
     const next = nextStatus(status, findings, { generation, now: start + second * 1000, graceMs });
     expect(statusViolations(next)).toEqual([]);
@@ -98,16 +98,16 @@ describe('grace', () => {
   });
 
   it('holds a failure with its code, then lets it go', () => {
-    const looks = [
+    const probes = [
       [0, { A: 'terminal' }],
       [1, { A: 'throttled' }],
       [2, { A: 'unreachable' }],
     ];
-    expect(play(...looks)).toMatchObject({
+    expect(play(...probes)).toMatchObject({
       failureReason: 'Unauthenticated',
       lastError: { codes: ['ERR_INFRA_UNAUTHENTICATED'] },
     });
-    expect(play(...looks, [301, { A: 'unreachable' }]).failureReason).toBeUndefined();
+    expect(play(...probes, [301, { A: 'unreachable' }]).failureReason).toBeUndefined();
   });
 });
 
@@ -131,10 +131,10 @@ describe('over any history', () => {
   });
 
   function forEachStep(assertion) {
-    const property = fc.property(fc.array(context, { minLength: 1, maxLength: 12 }), (looks) => {
+    const property = fc.property(fc.array(context, { minLength: 1, maxLength: 12 }), (probes) => {
       let previous;
       let moment = { generation: 1, now: start, graceMs };
-      for (const step of looks) {
+      for (const step of probes) {
         const generation = moment.generation + Number(step.isEdit);
         moment = { generation, now: moment.now + step.afterMs, graceMs };
         const findings = new Map(Object.entries(step.findings));

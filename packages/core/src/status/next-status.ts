@@ -50,9 +50,10 @@ export function nextStatus(
     observedGeneration: moment.generation,
     phase: phaseOf(worst.verdict, hasSucceeded),
     conditions: setConditions(previous?.conditions, states, moment),
-    findings: shown.map(({ type, verdict, heldSince }) => ({
+    findings: shown.map(({ type, verdict, cause, heldSince }) => ({
       type,
       verdict,
+      ...(cause && { cause }),
       ...(heldSince !== undefined && { heldSince }),
     })),
     ...(isFailed && { failureReason: worst.reason, failureMessage: truncate(worst.message) }),
