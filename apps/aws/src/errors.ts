@@ -1,5 +1,6 @@
 // The error table: what each of AWS's refusals means for a check.
 import {
+  classifyTransient,
   misconfigured,
   terminal,
   throttled,
@@ -8,7 +9,7 @@ import {
   unreachable,
   type Finding,
 } from '@bellwether/core/provider';
-import { NoAnswerError, RefusedError, type Refusal } from './failures.ts';
+import { RefusedError, type Refusal } from './failures.ts';
 
 type Row = (message: string, refusal: Refusal) => Finding;
 
@@ -85,12 +86,11 @@ const byCode = new Map<string, Row>(
 );
 
 export function classify(error: unknown): Finding | undefined {
-  if (error instanceof NoAnswerError) return unreachable(error.message);
-  if (!(error instanceof RefusedError)) return undefined;
+  if (!(error instanceof RefusedError)) return classifyTransient(error);
 
   const { message, refusal } = error;
   // Throttling comes as 400 or 503, so the code decides. A 403 without one may be a proxy's.
   const row = refusal.status === 429 ? slowDown : byCode.get(refusal.code ?? '');
   const counts = row && (row === slowDown || refusal.status < 500);
-  return counts ? row(message, refusal) : unreachable(message, refusal.retryAfterMs);
+  return counts ? row(message, refusal) : classifyTransient(error);
 }

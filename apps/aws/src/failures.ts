@@ -1,25 +1,25 @@
 // The ways in which a request to AWS fails. errors.ts says what each means for a check.
+import {
+  NoAnswerError,
+  RefusedError as CloudRefusedError,
+  type Refusal as CloudRefusal,
+} from '@bellwether/core/provider';
 
-export interface Refusal {
+export interface Refusal extends CloudRefusal {
   /** As a policy names it: `ec2:DescribeVpcs`. */
   action: string;
-  status: number;
   /** Absent if the body is not AWS's. */
   code?: string | undefined;
   detail?: string | undefined;
-  retryAfterMs?: number | undefined;
 }
 
 /** AWS, or something on the way to it, answered with an error status. */
-export class RefusedError extends Error {
-  constructor(readonly refusal: Refusal) {
+export class RefusedError extends CloudRefusedError<Refusal> {
+  constructor(refusal: Refusal) {
     const { action, status, code } = refusal;
-    super(`AWS answered ${action} with ${status}${code ? ` ${code}` : ''}`);
+    super(`AWS answered ${action} with ${status}${code ? ` ${code}` : ''}`, refusal);
   }
 }
-
-/** Nothing usable came back. The message is our own, so it is steady and safe to show. */
-export class NoAnswerError extends Error {}
 
 /** AWS refused a request whose date was far from its own, which says nothing about the keys. */
 export class ClockSkewError extends NoAnswerError {

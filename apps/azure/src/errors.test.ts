@@ -1,6 +1,7 @@
+import { NoAnswerError } from '@bellwether/core/provider';
 import { expect, it } from 'vitest';
 import { classify } from './errors.ts';
-import { isAbsence, NoAnswerError, RefusedError } from './failures.ts';
+import { isAbsence, RefusedError } from './failures.ts';
 
 const refusal = (status, code, more = {}) =>
   new RefusedError({ service: 'Resource Manager', status, code, detail: 'their words', ...more });

@@ -1,15 +1,14 @@
 // The error table: what each of Azure's refusals means for a check.
 // Advice names no key, since the credentials may be a Secret's, an identity's or the process's.
 import {
+  classifyTransient,
   misconfigured,
-  throttled,
   unauthenticated,
   unauthorized,
-  unreachable,
   type Details,
   type Finding,
 } from '@bellwether/core/provider';
-import { NoAnswerError, RefusedError } from './failures.ts';
+import { RefusedError } from './failures.ts';
 
 type Row = [make: (message: string, details: Details) => Finding, advice: string];
 
@@ -83,15 +82,14 @@ const byStatus: Partial<Record<number, Row>> = {
 };
 
 export function classify(error: unknown): Finding | undefined {
-  if (error instanceof NoAnswerError) return unreachable(error.message);
-  if (!(error instanceof RefusedError)) return undefined;
+  if (!(error instanceof RefusedError)) return classifyTransient(error);
 
-  const { status, code, detail, retryAfterMs } = error.refusal;
+  const { status, code, detail } = error.refusal;
   // Compute throttles with the code that also means quota, so the status decides.
-  if (status === 429) return throttled(retryAfterMs);
+  if (status === 429) return classifyTransient(error);
   // A refusal without Azure's own error body comes from something on the way, such as a proxy.
   const row = code && status < 500 ? (byCode.get(code) ?? byStatus[status]) : undefined;
-  if (!row) return unreachable(error.message, retryAfterMs);
+  if (!row) return classifyTransient(error);
 
   const [make, advice] = row;
   return make(error.message, { said: detail, advice });

@@ -1,26 +1,25 @@
 // The ways in which a request to Azure fails. errors.ts says what each means for a check.
+import {
+  RefusedError as CloudRefusedError,
+  type Refusal as CloudRefusal,
+} from '@bellwether/core/provider';
 
 export type Service = 'Resource Manager' | 'Entra ID';
 
-export interface Refusal {
+export interface Refusal extends CloudRefusal {
   service: Service;
-  status: number;
   /** Resource Manager's error code, or Entra's `AADSTS` number. Absent if the body is not theirs. */
   code?: string;
   detail?: string;
-  retryAfterMs?: number;
 }
 
 /** The service answered with an error status. */
-export class RefusedError extends Error {
-  constructor(readonly refusal: Refusal) {
+export class RefusedError extends CloudRefusedError<Refusal> {
+  constructor(refusal: Refusal) {
     const { service, status, code } = refusal;
-    super(`${service} answered ${status}${code ? ` ${code}` : ''}`);
+    super(`${service} answered ${status}${code ? ` ${code}` : ''}`, refusal);
   }
 }
-
-/** Nothing usable came back. The message is our own, so it is steady and safe to show. */
-export class NoAnswerError extends Error {}
 
 const absentCodes = new Set([
   'ResourceNotFound',

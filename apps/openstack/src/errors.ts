@@ -1,14 +1,14 @@
 // The error table: what each of OpenStack's refusals means for a check.
 import {
+  classifyTransient,
   invalidCredentials,
   misconfigured,
   throttled,
   unauthenticated,
   unauthorized,
-  unreachable,
   type Finding,
 } from '@bellwether/core/provider';
-import { NoAnswerError, NoEndpointError, NotAllowedError, RefusedError } from './failures.ts';
+import { NoEndpointError, NotAllowedError, RefusedError } from './failures.ts';
 import { services, type Service } from './services.ts';
 
 type Row = [make: typeof unauthenticated, advice: string];
@@ -36,7 +36,6 @@ const table: Record<Service | 'identity', Partial<Record<number, Row>>> = {
 };
 
 export function classify(error: unknown): Finding | undefined {
-  if (error instanceof NoAnswerError) return unreachable(error.message);
   if (error instanceof NotAllowedError) {
     return misconfigured('EndpointNotAllowed', error.message, { advice: error.advice });
   }
@@ -45,16 +44,19 @@ export function classify(error: unknown): Finding | undefined {
     return misconfigured(`${services[error.service].word}ClientInitFailed`, message, {
       advice:
         'Have the service added to the catalog, correct the region or interface, or remove this section.',
+      cause: error.cloudLacksService ? 'resource' : 'access',
+      // The session's catalog may predate the service.
+      confirmBySignIn: 'ifSessionReused',
     });
   }
-  if (!(error instanceof RefusedError)) return undefined;
+  if (!(error instanceof RefusedError)) return classifyTransient(error);
 
   const { service, status, said, retryAfterMs } = error.refusal;
   // Older clouds throttle with 413.
-  if (status === 429 || status === 413) return throttled(retryAfterMs);
+  if (status === 413) return throttled(retryAfterMs);
   // A refusal without the service's own error body comes from something on the way, such as a proxy.
   const row = said === undefined ? undefined : table[service][status];
-  if (!row) return unreachable(error.message, retryAfterMs);
+  if (!row) return classifyTransient(error);
 
   const [make, advice] = row;
   return make(error.message, { said, advice });

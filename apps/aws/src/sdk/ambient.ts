@@ -1,7 +1,8 @@
 // The process's own identity, from the SDK's default chain.
 import { defaultProvider } from '@aws-sdk/credential-provider-node';
+import { NoAnswerError } from '@bellwether/core/provider';
 import type { Keys } from '../credentials.ts';
-import { hasCode, NoAnswerError } from '../failures.ts';
+import { hasCode } from '../failures.ts';
 import { onAwsTime, translate } from './exchange.ts';
 import { handle } from './http.ts';
 import { clientOptions } from './session.ts';

@@ -8,9 +8,9 @@ import {
   EC2Client,
   type Filter,
 } from '@aws-sdk/client-ec2';
-import type { Batch } from '@bellwether/core/provider';
+import { NoAnswerError, type Batch } from '@bellwether/core/provider';
 import * as z from 'zod';
-import { hasCode, NoAnswerError } from '../failures.ts';
+import { hasCode } from '../failures.ts';
 import type { AwsSpec } from '../kind.ts';
 import { read, type AwsAccount, type Session } from './session.ts';
 

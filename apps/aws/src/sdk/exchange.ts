@@ -1,7 +1,7 @@
 // Turns what an SDK returns or throws into parsed data, or one of the errors of failures.ts.
-import { parseRetryAfter } from '@bellwether/core/provider';
+import { NoAnswerError, parseRetryAfter } from '@bellwether/core/provider';
 import * as z from 'zod';
-import { ClockSkewError, NoAnswerError, RefusedError } from '../failures.ts';
+import { ClockSkewError, RefusedError } from '../failures.ts';
 
 /** How far AWS's clock is ahead of ours. One machine has one clock, so all sessions share it. */
 let clockOffsetMs = 0;

@@ -1,9 +1,8 @@
 // One HTTP exchange on behalf of an SDK: a bounded reply, or one of the errors of failures.ts.
 import type { Agent } from 'node:http';
-import { buffer } from 'node:stream/consumers';
-import { agentFor, capped, TooLargeError } from '@bellwether/core/provider';
+import { agentFor, withBoundedReply } from '@bellwether/core/provider';
 import { NodeHttpHandler } from '@smithy/node-http-handler';
-import { ClockSkewError, NoAnswerError } from '../failures.ts';
+import { ClockSkewError } from '../failures.ts';
 
 /** A full page of 100 instances is about 1 MiB. */
 const MAX_REPLY_MIB = 8;
@@ -22,22 +21,14 @@ function handlerFor(origin: string): NodeHttpHandler {
   return handler;
 }
 
-async function fetchBounded(request: Request, abortSignal: AbortSignal | undefined) {
+function fetchBounded(request: Request, abortSignal: AbortSignal | undefined) {
   const host = request.port ? `${request.hostname}:${request.port}` : request.hostname;
-  try {
+  const exchange = { sender: 'AWS', destination: host, maxMiB: MAX_REPLY_MIB, signal: abortSignal };
+  return withBoundedReply(exchange, async (read) => {
     const handler = handlerFor(`${request.protocol}//${host}`);
     const { response } = await handler.handle(request, { abortSignal });
-    const body = await buffer(capped(response.body as AsyncIterable<Buffer>, MAX_REPLY_MIB));
-    return Object.assign(response, { body });
-  } catch (cause) {
-    abortSignal?.throwIfAborted();
-    if (cause instanceof TooLargeError) {
-      throw new NoAnswerError(`AWS sent a reply of more than ${MAX_REPLY_MIB} MiB`);
-    }
-    // Node's message names whichever address was tried; its code stays the same.
-    const { code = 'no reply' } = cause as NodeJS.ErrnoException;
-    throw new NoAnswerError(`the connection to ${host} failed (${code})`, { cause });
-  }
+    return Object.assign(response, { body: await read(response.body as AsyncIterable<Buffer>) });
+  });
 }
 
 /** What the SDK takes as its `requestHandler`. */

@@ -1,9 +1,14 @@
 // What every read from Resource Manager has in common.
 import type { HttpClient } from '@azure/core-rest-pipeline';
 import type { AccessToken, TokenCredential } from '@azure/identity';
-import type { ProbeContext, Probes, AccountContext } from '@bellwether/core/provider';
+import {
+  NoAnswerError,
+  type AccountContext,
+  type ProbeContext,
+  type Probes,
+} from '@bellwether/core/provider';
 import * as z from 'zod';
-import { isAbsence, NoAnswerError, RefusedError } from '../failures.ts';
+import { isAbsence, RefusedError } from '../failures.ts';
 import type { AzureSpec } from '../kind.ts';
 import { exchange, singleAttempt } from './http.ts';
 

@@ -1,6 +1,6 @@
 import { ComputeManagementClient } from '@azure/arm-compute';
+import { NoAnswerError } from '@bellwether/core/provider';
 import * as z from 'zod';
-import { NoAnswerError } from '../failures.ts';
 import {
   provisioned,
   read,

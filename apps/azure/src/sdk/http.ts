@@ -1,5 +1,4 @@
 // One HTTP exchange on behalf of an SDK: a bounded JSON reply, or one of the errors of failures.ts.
-import { text } from 'node:stream/consumers';
 import {
   createDefaultHttpClient,
   type PipelineRequest,
@@ -7,13 +6,13 @@ import {
 } from '@azure/core-rest-pipeline';
 import {
   agentFor,
-  capped,
+  NoAnswerError,
   parseJson,
   parseRetryAfter,
-  TooLargeError,
+  withBoundedReply,
 } from '@bellwether/core/provider';
 import * as z from 'zod';
-import { NoAnswerError, RefusedError, type Refusal, type Service } from '../failures.ts';
+import { RefusedError, type Refusal, type Service } from '../failures.ts';
 
 /** Resource Manager's own limit on a reply. */
 const MAX_REPLY_MIB = 8;
@@ -73,30 +72,23 @@ export async function exchange(
   return response;
 }
 
-async function fetchBounded(
+function fetchBounded(
   service: Service,
   request: PipelineRequest,
   signal: AbortSignal,
 ): Promise<PipelineResponse> {
   // The SDK's decompression never ends when a connection drops halfway.
   request.headers.delete('accept-encoding');
-  try {
+  const destination = `${service} at ${new URL(request.url).host}`;
+  const bounds = { sender: service, destination, maxMiB: MAX_REPLY_MIB, signal };
+  return withBoundedReply(bounds, async (read) => {
     const { readableStreamBody, ...response } = await network.sendRequest({
       ...request,
       agent: agentFor(request.url),
       abortSignal: signal,
       streamResponseStatusCodes: new Set([Infinity]),
     });
-    const body = capped(readableStreamBody as AsyncIterable<Buffer>, MAX_REPLY_MIB);
-    return { ...response, request, bodyAsText: await text(body) };
-  } catch (cause) {
-    signal.throwIfAborted();
-    if (cause instanceof TooLargeError) {
-      throw new NoAnswerError(`${service} sent a reply of more than ${MAX_REPLY_MIB} MiB`);
-    }
-    // Node's message names whichever address was tried; its code stays the same.
-    const { code = 'no reply' } = cause as NodeJS.ErrnoException;
-    const { host } = new URL(request.url);
-    throw new NoAnswerError(`the connection to ${service} at ${host} failed (${code})`, { cause });
-  }
+    const body = await read(readableStreamBody as AsyncIterable<Buffer>);
+    return { ...response, request, bodyAsText: new TextDecoder().decode(body) };
+  });
 }

@@ -7,9 +7,9 @@ import {
   type ClientSecretCredentialOptions,
   type TokenCredential,
 } from '@azure/identity';
+import { NoAnswerError } from '@bellwether/core/provider';
 import type { Credentials } from '../credentials.ts';
 import type { Endpoints } from '../endpoints.ts';
-import { NoAnswerError } from '../failures.ts';
 import { exchange, network, singleAttempt } from './http.ts';
 
 function credentialFor(

@@ -1,8 +1,8 @@
-import { listSome } from '@bellwether/core/provider';
+import { listSome, NoAnswerError } from '@bellwether/core/provider';
 import openStackClient from 'openstack-client/lib/util.js';
 import * as z from 'zod';
 import type { Cloud } from '../clouds/cloud.ts';
-import { NoAnswerError, NoEndpointError } from '../failures.ts';
+import { NoEndpointError } from '../failures.ts';
 import type { Service } from '../services.ts';
 import { apiRoot } from './urls.ts';
 
@@ -24,11 +24,35 @@ export const catalogSchema = z.array(
 );
 export type Catalog = z.infer<typeof catalogSchema>;
 
+interface Scope {
+  cloud: Cloud;
+  catalog: Catalog;
+  projectId?: string | undefined;
+}
+
 /** Where a service's API starts. Throws a NoEndpointError. */
-export function rootOf(
-  service: Service,
-  { cloud, catalog, projectId }: { cloud: Cloud; catalog: Catalog; projectId?: string | undefined },
-): string {
+export function rootOf(service: Service, scope: Scope): string {
+  try {
+    return resolveRoot(service, scope);
+  } catch (error) {
+    // Octavia alone is optional. A catalog that lacks Neutron too was read with a wrong scope.
+    if (error instanceof NoEndpointError && service === 'load-balancer' && hasNeutron(scope)) {
+      throw new NoEndpointError(service, error.message, true);
+    }
+    throw error;
+  }
+}
+
+function hasNeutron(scope: Scope): boolean {
+  try {
+    resolveRoot('network', scope);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function resolveRoot(service: Service, { cloud, catalog, projectId }: Scope): string {
   const url = cloud.services[service].override ?? lookUp(service, cloud, catalog);
   const root = apiRoot(service, url, projectId);
   if (root) return root;

@@ -1,6 +1,7 @@
 // Neutron, Octavia and Nova get and list their resources in the same way.
+import { NoAnswerError } from '@bellwether/core/provider';
 import * as z from 'zod';
-import { NoAnswerError, RefusedError } from '../failures.ts';
+import { RefusedError } from '../failures.ts';
 import { nameOf, type Service } from '../services.ts';
 import type { Reader } from './session.ts';
 

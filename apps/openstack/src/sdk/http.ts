@@ -1,8 +1,14 @@
 import { text } from 'node:stream/consumers';
-import { capped, parseRetryAfter, TooLargeError, type Clock } from '@bellwether/core/provider';
+import {
+  capped,
+  NoAnswerError,
+  parseRetryAfter,
+  TooLargeError,
+  type Clock,
+} from '@bellwether/core/provider';
 import { request } from 'undici';
 import * as z from 'zod';
-import { NoAnswerError, RefusedError } from '../failures.ts';
+import { RefusedError } from '../failures.ts';
 import { nameOf, type Service } from '../services.ts';
 import { poolFor, type Trust } from './connections.ts';
 import { assertAllowed } from './guard.ts';

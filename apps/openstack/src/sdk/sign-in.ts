@@ -1,8 +1,7 @@
-import type { Clock, SignedIn } from '@bellwether/core/provider';
+import { NoAnswerError, type Clock, type SignedIn } from '@bellwether/core/provider';
 import * as z from 'zod';
 import type { Auth } from '../clouds/auth.ts';
 import type { Cloud } from '../clouds/cloud.ts';
-import { NoAnswerError } from '../failures.ts';
 import { catalogSchema, rootOf } from './catalog.ts';
 import type { Http } from './http.ts';
 import type { Session } from './session.ts';

@@ -21,6 +21,7 @@ export {
   unauthenticated,
   unauthorized,
   unreachable,
+  type Cause,
   type Details,
   type Finding,
 } from '../status/finding.ts';
@@ -70,8 +71,10 @@ export type {
   SignedIn,
 } from '../provider/provider.ts';
 
+export { withBoundedReply } from '../cloud/bounded-reply.ts';
 export { CloudAccess } from '../cloud/cloud-access.ts';
 export { agentFor } from '../cloud/connection-pools.ts';
+export { classifyTransient, NoAnswerError, RefusedError, type Refusal } from '../cloud/failures.ts';
 export { MetadataService, type MetadataReply } from '../cloud/metadata-service.ts';
 export type { OpenSession } from '../cloud/sessions.ts';
 
