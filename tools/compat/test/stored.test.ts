@@ -1,6 +1,6 @@
 // Today's programs on what the release stored. Their metrics are read here too, while they work.
 import { conditionOf, runProgram, startControlPlane } from '@bellwether/testkit';
-import { createTeam, launchController, watchCheck } from '@bellwether/testkit/contract';
+import { createTenant, launchController, watchCheck } from '@bellwether/testkit/contract';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { mainOf } from '../../setup/apps.js';
 import { lostFrom, readMetrics } from '../facts.ts';
@@ -99,37 +99,39 @@ describe.concurrent.each(clouds)('%s', (cloud) => {
   test.sequential('checks keep their verdicts, and recover', async (context) => {
     const { expect, onTestFinished } = context;
     const adapter = adapters[cloud];
-    const world = { adapter, plane, cloud: await adapter.start() };
-    onTestFinished(() => world.cloud.stop());
+    const fixture = { adapter, plane, cloud: await adapter.start() };
+    onTestFinished(() => fixture.cloud.stop());
     const restored = [];
     for (const [phase, stored] of Object.entries(checks)) {
-      const team = await createTeam(world);
-      causes[phase](team);
-      const { namespace } = team;
+      const tenant = await createTenant(fixture);
+      causes[phase](tenant);
+      const { namespace } = tenant;
       const collection = `/apis/${stored.apiVersion}/namespaces/${namespace}/${cloud}checks`;
       // The simulator draws new IDs for each account.
-      const path = await restore(collection, stored, { spec: { ...team.scope, ...team.section } });
+      const path = await restore(collection, stored, {
+        spec: { ...tenant.scope, ...tenant.section },
+      });
       const check = await watchCheck(plane, path, { namespace, name: stored.metadata.name });
-      restored.push({ stored, team, check });
+      restored.push({ stored, tenant, check });
     }
 
     const shown = JSON.parse(await bellwether('status', '-A', '-o', 'json')).checks;
-    const controller = launchController(world, ['--listen=127.0.0.1:0']);
+    const controller = launchController(fixture, ['--listen=127.0.0.1:0']);
     onTestFinished(() => controller.stop());
-    for (const { stored, team, check } of restored) {
-      const row = shown.find(({ metadata }) => metadata.namespace === team.namespace);
+    for (const { stored, tenant, check } of restored) {
+      const row = shown.find(({ metadata }) => metadata.namespace === tenant.namespace);
       expect(row.status).toEqual(stored.status);
 
       // An edit makes the controller write a status, which it has to build on the stored one.
-      await expect.poll(() => team.reads() + team.signIns()).toBeGreaterThan(0);
+      await expect.poll(() => tenant.reads() + tenant.signIns()).toBeGreaterThan(0);
       await plane.patch(check.path, { spec: { interval: '2s' } });
       await check.until(({ status }) => status.observedGeneration === 2);
       for (const version of check.history()) {
         expect(verdictOf(version)).toMatchObject(verdictOf(stored));
       }
 
-      team.put('ready');
-      team.setPermitted(true);
+      tenant.put('ready');
+      tenant.setPermitted(true);
       await plane.patch(check.path, { spec: { interval: '1s' } });
     }
     for (const { check } of restored) {
