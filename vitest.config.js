@@ -16,7 +16,7 @@ const expect = { requireAssertions: true, poll: { timeout: 20_000, interval: 50 
 
 const usual = {
   // Most test files wait on servers rather than compute.
-  maxWorkers: 2,
+  maxWorkers: 3,
   testTimeout: 60_000,
   projects: roots.map((root) => ({
     extends: true,

@@ -27,7 +27,7 @@ afterAll(async () => {
   await plane?.stop();
 });
 
-async function createTenant() {
+async function createTenant(expect) {
   const namespace = await plane.createNamespace();
   const account = populate(fixture.aws.addAccount());
   await plane.apply(secretFor(account, namespace));
@@ -62,43 +62,47 @@ it("the manual's example becomes ready", async () => {
   }
 });
 
-it('follows an instance through trouble to its end', async () => {
-  const { account, add, reads } = await createTenant();
-  await add('node', SECTIONS.instances);
-  await reads('node', 'True');
-  account.instances.set(INSTANCE, { state: 'running', systemStatus: 'impaired' });
-  await reads('node', 'False/Error/InstanceStatusImpaired');
-  account.instances.delete(INSTANCE);
-  await reads('node', 'False/Error/InstanceNotFound');
+describe.concurrent('the controller', () => {
+  it('follows an instance through trouble to its end', async ({ expect }) => {
+    const { account, add, reads } = await createTenant(expect);
+    await add('node', SECTIONS.instances);
+    await reads('node', 'True');
+    account.instances.set(INSTANCE, { state: 'running', systemStatus: 'impaired' });
+    await reads('node', 'False/Error/InstanceStatusImpaired');
+    account.instances.delete(INSTANCE);
+    await reads('node', 'False/Error/InstanceNotFound');
+  });
+
+  it('rides out a scale-out, and shows a failed launch at once', async ({ expect }) => {
+    const { account, add, get, reads } = await createTenant(expect);
+    await add('pool', SECTIONS.pool);
+    await reads('pool', 'True');
+    const group = Object.assign(account.autoScalingGroups.get('workers'), { desired: 2 });
+    await expect.poll(async () => (await get('pool')).status.findings[0].heldSince).toBeDefined();
+    await reads('pool', 'True');
+
+    group.activities = [{ status: 'Failed', message: 'There is no Spot capacity available.' }];
+    await reads('pool', 'False/Error/AutoScalingGroupScalingFailed');
+    expect((await get('pool')).status.lastError.codes).toEqual(['ERR_INFRA_RESOURCES_DEPLETED']);
+  });
+
+  it("signs in once more and writes nothing when a role's session ends early", async ({
+    expect,
+  }) => {
+    const { account, add, reads, writes, calls } = await createTenant(expect);
+    await add('net', { ...SECTIONS.vpc, roleArn: account.addRole('reader').arn });
+    await reads('net', 'True');
+    await expect.poll(writes).toBe(1);
+    account.revokeTokens();
+    const target = calls('DescribeVpcs').length + 4;
+    await expect.poll(() => calls('DescribeVpcs').length).toBeGreaterThanOrEqual(target);
+    expect(calls('AssumeRole')).toHaveLength(2);
+    expect(await writes()).toBe(1);
+  });
 });
 
-it('rides out a scale-out, and shows a failed launch at once', async () => {
-  const { account, add, get, reads } = await createTenant();
-  await add('pool', SECTIONS.pool);
-  await reads('pool', 'True');
-  const group = Object.assign(account.autoScalingGroups.get('workers'), { desired: 2 });
-  await expect.poll(async () => (await get('pool')).status.findings[0].heldSince).toBeDefined();
-  await reads('pool', 'True');
-
-  group.activities = [{ status: 'Failed', message: 'There is no Spot capacity available.' }];
-  await reads('pool', 'False/Error/AutoScalingGroupScalingFailed');
-  expect((await get('pool')).status.lastError.codes).toEqual(['ERR_INFRA_RESOURCES_DEPLETED']);
-});
-
-it("a role's session that ends early costs one more sign-in and no write", async () => {
-  const { account, add, reads, writes, calls } = await createTenant();
-  await add('net', { ...SECTIONS.vpc, roleArn: account.addRole('reader').arn });
-  await reads('net', 'True');
-  await expect.poll(writes).toBe(1);
-  account.revokeTokens();
-  const target = calls('DescribeVpcs').length + 4;
-  await expect.poll(() => calls('DescribeVpcs').length).toBeGreaterThanOrEqual(target);
-  expect(calls('AssumeRole')).toHaveLength(2);
-  expect(await writes()).toBe(1);
-});
-
-it('asks about the instances of twenty checks in one call', async () => {
-  const { account, add, calls } = await createTenant();
+it('asks about the instances of twenty checks in one call', async ({ expect }) => {
+  const { account, add, calls } = await createTenant(expect);
   const ids = addInstances(account, 100);
   for (let start = 0; start < 100; start += 5) {
     await add(`check-${start}`, { instances: { ids: ids.slice(start, start + 5) } });

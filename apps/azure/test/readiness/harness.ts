@@ -27,10 +27,10 @@ const adapter = {
 export const useAzure = () => contract.useCloud(adapter);
 export const useCluster = () => contract.useCluster(adapter);
 
-/** A controller that ends with the test. */
-export function startController(fixture, flags, options) {
+/** A controller that ends with the test. A concurrent test must give its own `onTestFinished`. */
+export function startController(fixture, flags, options = {}) {
   const controller = contract.launchController(fixture, flags, options);
-  onTestFinished(() => controller.stop());
+  (options.onTestFinished ?? onTestFinished)(() => controller.stop());
   return controller;
 }
 

@@ -47,86 +47,102 @@ it('serves health and metrics, and exits 0 on SIGTERM with a call in flight', as
   ).toHaveLength(1);
 });
 
-it('hands over to a standby, which has done nothing until then', async () => {
-  const tenant = await createTenant(fixture);
-  const flags = ['--namespace', tenant.namespace, '--leader-elect'];
-  flags.push('--leader-elect-namespace', tenant.namespace);
-  const check = await tenant.addCheck('workers');
-  const leader = startController(fixture, flags);
-  await check.until('True');
+// Each has controllers of its own, which watch only its namespace.
+describe.concurrent('the controller', () => {
+  it('hands over to a standby, which has done nothing until then', async ({
+    expect,
+    onTestFinished,
+  }) => {
+    const tenant = await createTenant(fixture);
+    const flags = ['--namespace', tenant.namespace, '--leader-elect'];
+    flags.push('--leader-elect-namespace', tenant.namespace);
+    const check = await tenant.addCheck('workers');
+    const leader = startController(fixture, flags, { onTestFinished });
+    await check.until('True');
 
-  const user = 'standby';
-  const kubeconfig = await fixture.plane.kubeconfigFor({ user, groups: ['system:masters'] });
-  startController(fixture, flags, { kubeconfig });
-  await waitFor(
-    'the standby',
-    async () => (await fixture.plane.requests({ user, resource: 'leases' })).length,
-  );
-  await tenant.moreReads(2);
-  expect(tenant.signIns()).toBe(1);
+    const user = 'standby';
+    const kubeconfig = await fixture.plane.kubeconfigFor({ user, groups: ['system:masters'] });
+    startController(fixture, flags, { kubeconfig, onTestFinished });
+    await waitFor(
+      'the standby',
+      async () => (await fixture.plane.requests({ user, resource: 'leases' })).length,
+    );
+    await tenant.moreReads(2);
+    expect(tenant.signIns()).toBe(1);
 
-  expect((await leader.stop()).code).toBe(0);
-  tenant.group.scaleSets.set('workers', { state: 'Failed' });
-  await check.until('False/Error/VMSSProvisioningStateFailed');
-  expect(await fixture.plane.writes({ user, subresource: 'status' })).toHaveLength(1);
-});
+    expect((await leader.stop()).code).toBe(0);
+    tenant.group.scaleSets.set('workers', { state: 'Failed' });
+    await check.until('False/Error/VMSSProvisioningStateFailed');
+    expect(await fixture.plane.writes({ user, subresource: 'status' })).toHaveLength(1);
+  });
 
-it('probes only what --namespace and --selector select', async () => {
-  const [tenant, other] = await Promise.all([createTenant(fixture), createTenant(fixture)]);
-  const [chosen, unlabelled, outside] = await Promise.all([
-    tenant.addCheck('chosen'),
-    tenant.addCheck('unlabelled'),
-    other.addCheck('outside'),
-  ]);
-  for (const { path } of [chosen, outside]) {
-    await fixture.plane.patch(path, { metadata: { labels: { shard: 'a' } } });
-  }
-  startController(fixture, ['--namespace', tenant.namespace, '--selector', 'shard=a']);
-  await chosen.until('True');
-  await tenant.moreReads(1);
-  expect([await unlabelled.writes(), await outside.writes()]).toEqual([0, 0]);
-});
+  it('probes only what --namespace and --selector select', async ({ expect, onTestFinished }) => {
+    const [tenant, other] = await Promise.all([createTenant(fixture), createTenant(fixture)]);
+    const [chosen, unlabelled, outside] = await Promise.all([
+      tenant.addCheck('chosen'),
+      tenant.addCheck('unlabelled'),
+      other.addCheck('outside'),
+    ]);
+    for (const { path } of [chosen, outside]) {
+      await fixture.plane.patch(path, { metadata: { labels: { shard: 'a' } } });
+    }
+    startController(fixture, ['--namespace', tenant.namespace, '--selector', 'shard=a'], {
+      onTestFinished,
+    });
+    await chosen.until('True');
+    await tenant.moreReads(1);
+    expect([await unlabelled.writes(), await outside.writes()]).toEqual([0, 0]);
+  });
 
-it('names each RBAC rule that it finds missing at work, and carries on once it is granted', async () => {
-  const tenant = await createTenant(fixture);
-  const { namespace } = tenant;
-  const user = 'modest';
-  const kubectl = (line) => fixture.plane.kubectl(['-n', namespace, ...line.split(' ')]);
-  async function grant(role, verbs, resources) {
-    await kubectl(`create role ${role} --verb=${verbs} --resource=${resources}`);
-    await kubectl(`create rolebinding ${role} --role=${role} --user=${user}`);
-  }
-  await grant('watcher', 'list,watch', 'azurechecks,secrets');
-  const check = await tenant.addCheck('workers');
-  const kubeconfig = await fixture.plane.kubeconfigFor({ user });
-  const controller = startController(fixture, ['--namespace', namespace], { kubeconfig });
-  await expect.poll(controller.stderr).toMatch(/cannot \w+ resource \S+azurechecks\/status.*RBAC/);
+  it('names each RBAC rule that it finds missing at work, and carries on once it is granted', async ({
+    expect,
+    onTestFinished,
+  }) => {
+    const tenant = await createTenant(fixture);
+    const { namespace } = tenant;
+    const user = 'modest';
+    const kubectl = (line) => fixture.plane.kubectl(['-n', namespace, ...line.split(' ')]);
+    async function grant(role, verbs, resources) {
+      await kubectl(`create role ${role} --verb=${verbs} --resource=${resources}`);
+      await kubectl(`create rolebinding ${role} --role=${role} --user=${user}`);
+    }
+    await grant('watcher', 'list,watch', 'azurechecks,secrets');
+    const check = await tenant.addCheck('workers');
+    const kubeconfig = await fixture.plane.kubeconfigFor({ user });
+    const controller = startController(fixture, ['--namespace', namespace], {
+      kubeconfig,
+      onTestFinished,
+    });
+    await expect
+      .poll(controller.stderr)
+      .toMatch(/cannot \w+ resource \S+azurechecks\/status.*RBAC/);
 
-  await grant('writer', 'patch,update', 'azurechecks/status');
-  const { status } = await check.until('Unknown/SecretUnreadable');
-  expect(status.lastError.description).toMatch(/cannot get resource "secrets".*RBAC/);
+    await grant('writer', 'patch,update', 'azurechecks/status');
+    const { status } = await check.until('Unknown/SecretUnreadable');
+    expect(status.lastError.description).toMatch(/cannot get resource "secrets".*RBAC/);
 
-  await grant('reader', 'get', 'secrets');
-  await check.until('True');
-  await expect.poll(controller.stderr).toMatch(/cannot create resource \S+events.*RBAC/);
-});
+    await grant('reader', 'get', 'secrets');
+    await check.until('True');
+    await expect.poll(controller.stderr).toMatch(/cannot create resource \S+events.*RBAC/);
+  });
 
-it('keeps the grace period running across a restart', async () => {
-  const tenant = await createTenant(fixture);
-  const flags = ['--namespace', tenant.namespace];
-  const first = startController(fixture, flags);
-  const check = await tenant.addCheck('workers');
-  await check.until('True');
-  tenant.failReads({ kind: 'status', status: 503 });
-  await check.until(({ status }) => status.findings[0].heldSince);
-  await first.stop();
+  it('keeps the grace period running across a restart', async ({ expect, onTestFinished }) => {
+    const tenant = await createTenant(fixture);
+    const flags = ['--namespace', tenant.namespace];
+    const first = startController(fixture, flags, { onTestFinished });
+    const check = await tenant.addCheck('workers');
+    await check.until('True');
+    tenant.failReads({ kind: 'status', status: 503 });
+    await check.until(({ status }) => status.findings[0].heldSince);
+    await first.stop();
 
-  const second = startController(fixture, flags);
-  await tenant.moreReads(2);
-  expect(await check.writes()).toBe(2);
-  await second.stop();
-  startController(fixture, [...flags, '--grace', '1s']);
-  await check.until('Unknown/CloudUnreachable');
+    const second = startController(fixture, flags, { onTestFinished });
+    await tenant.moreReads(2);
+    expect(await check.writes()).toBe(2);
+    await second.stop();
+    startController(fixture, [...flags, '--grace', '1s'], { onTestFinished });
+    await check.until('Unknown/CloudUnreachable');
+  });
 });
 
 describe('one line, and exit code 2, for', () => {

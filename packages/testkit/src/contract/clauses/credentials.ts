@@ -7,7 +7,7 @@ import { createTenant } from '../tenant.ts';
 const REJECTED = 'False/Error/Unauthenticated';
 
 export function credentialClauses(fixture: ContractFixture): void {
-  it('a wrong password fails the check; mending the Secret clears it all at once', async ({
+  it('a wrong password fails the check; fixing the Secret clears it all at once', async ({
     expect,
   }) => {
     // So long an interval that only the Secret's change can bring the next probe.
