@@ -1,8 +1,6 @@
 // Checks our schemas of built-in objects against Kubernetes' own types. Only the compiler runs this.
-import type { V1Lease } from '@kubernetes/client-node/dist/gen/models/V1Lease.js';
-import type { V1Node } from '@kubernetes/client-node/dist/gen/models/V1Node.js';
-import type { V1Pod } from '@kubernetes/client-node/dist/gen/models/V1Pod.js';
 import type * as z from 'zod';
+import type { V1Lease, V1Node, V1Pod } from './kube/api-types.ts';
 import type { leaseSchema } from './kube/lease.ts';
 import type { podSchema } from './nodes/drain/pods.ts';
 import type { nodeSchema } from './nodes/node.ts';
