@@ -26,7 +26,7 @@ const boundaries = ({ appsMayUse, coreMayUse }) => [
 ];
 
 /** Core's folders. Each imports only from those before it. */
-export const layers = [
+const layers = [
   'util',
   'status',
   'runtime',

@@ -6,13 +6,14 @@ import {
   listAll,
   nodes as nodeResource,
   nodeSchema,
+  noticeAnnotationPrefix,
   ownConditions,
   pathOf,
   switchFlag,
   undoChange,
   type Node,
 } from '@bellwether/core/internal';
-import { printError } from './print-error.ts';
+import { printError, printWarning } from './print-error.ts';
 
 const maxAttempts = 10;
 
@@ -23,6 +24,7 @@ function tracesOn(node: Node): string[] {
     ...(node.cordon === 'bellwether' ? ['cordon'] : []),
     ...(node.exclusion === 'bellwether' ? ['load balancer exclusion'] : []),
     ...(node.cordonedFor.length > 0 ? ['annotation'] : []),
+    ...(node.noticeOwners ?? []).map((owner) => `notices of ${owner}`),
   ];
 }
 
@@ -34,8 +36,11 @@ async function removeTraces(client: KubeClient, listed: Node): Promise<void> {
       if (undo) node = nodeSchema.parse(await client.patch(path(), 'strategic', undo.patch));
       const conditions = ownConditions(node).map(({ type }) => ({ type, $patch: 'delete' }));
       const { resourceVersion } = node.metadata;
-      const patch = { metadata: { resourceVersion }, status: { conditions } };
-      if (conditions.length > 0) await client.patch(path('status'), 'strategic', patch);
+      const keys = (node.noticeOwners ?? []).map((owner) => noticeAnnotationPrefix + owner);
+      const annotations = Object.fromEntries(keys.map((key) => [key, null]));
+      const patch = { metadata: { resourceVersion, annotations }, status: { conditions } };
+      if (conditions.length + keys.length > 0)
+        await client.patch(path('status'), 'strategic', patch);
       return;
     } catch (error) {
       const status = error instanceof ApiError && error.status;
@@ -48,11 +53,17 @@ async function removeTraces(client: KubeClient, listed: Node): Promise<void> {
 
 export const cleanup = defineCommand({
   name: 'cleanup',
-  summary: "take Bellwether's conditions, labels and cordons off the Nodes; stop the agents first",
+  summary:
+    "take Bellwether's notices, conditions, labels and cordons off the Nodes; stop the agents first",
   flags: { dryRun: switchFlag('say what would be removed, and write nothing'), ...kubeconfigFlags },
   async run(flags, { clock, signal }) {
     const client = await KubeClient.connect(flags.kubeconfig, clock);
-    const nodes = await listAll(client, { resource: nodeResource }, nodeSchema, signal).catch(
+    let unread = 0;
+    const skip = (problem: string) => {
+      printWarning(problem);
+      unread++;
+    };
+    const nodes = await listAll(client, { resource: nodeResource }, nodeSchema, signal, skip).catch(
       (error: unknown) => printError(`Cannot list the Nodes of ${client.server}`, error),
     );
     if (!nodes) return 1;
@@ -73,6 +84,6 @@ export const cleanup = defineCommand({
     }
     const verb = flags.dryRun ? 'Would clean' : 'Cleaned';
     process.stdout.write(`${verb} ${cleaned} of ${nodes.length} Nodes.\n`);
-    return cleaned === marked.length ? 0 : 1;
+    return cleaned === marked.length && unread === 0 ? 0 : 1;
   },
 });

@@ -18,7 +18,7 @@ import {
 } from '@bellwether/core/internal';
 import { branchOfCheck, branchOfNode, checkSchema, hasNotice, type Check } from './branches.ts';
 import { checkResources } from './check-kinds.ts';
-import { printError } from './print-error.ts';
+import { printError, printWarning } from './print-error.ts';
 
 interface Report {
   checks: Check[];
@@ -81,14 +81,20 @@ export const status = defineCommand({
     if (!resources) return 1;
 
     let exitCode = 0;
+    const skip = (problem: string) => {
+      printWarning(problem);
+      exitCode = 1;
+    };
     const lists = resources.map((resource) =>
-      listAll(client, { resource, namespace }, checkSchema, signal).catch((error: unknown) => {
-        printError(`Cannot list ${qualifiedName(resource)}`, error);
-        exitCode = 1;
-        return [];
-      }),
+      listAll(client, { resource, namespace }, checkSchema, signal, skip).catch(
+        (error: unknown) => {
+          printError(`Cannot list ${qualifiedName(resource)}`, error);
+          exitCode = 1;
+          return [];
+        },
+      ),
     );
-    const nodes = await listAll(client, { resource: nodeResource }, nodeSchema, signal).then(
+    const nodes = await listAll(client, { resource: nodeResource }, nodeSchema, signal, skip).then(
       (all) => all.filter(hasNotice),
       (error: unknown) => {
         printError('Cannot list Nodes', error);

@@ -128,7 +128,7 @@ export { Sessions } from './cloud/sessions.ts';
 
 export { undoChange } from './nodes/drain/cordon.ts';
 export { nodes, nodeSchema, type Node } from './nodes/node.ts';
-export { ownConditions } from './nodes/notices/marks.ts';
+export { ownConditions } from './nodes/own-conditions.ts';
 
 export { checkCommands } from './cli/checks/commands.ts';
 export { cloudFlags } from './cli/checks/flags.ts';
@@ -145,13 +145,8 @@ export {
   type Flags,
   type FlagValues,
 } from './cli/flags.ts';
-export {
-  fleetAgentCommand,
-  nodeAgentCommand,
-  type FleetAgentFlags,
-  type FleetContext,
-  type NodeAgentFlags,
-} from './cli/nodes/commands.ts';
+export { fleetAgentCommand, nodeAgentCommand } from './cli/nodes/commands.ts';
+export type { FleetAgentFlags, FleetContext, NodeAgentFlags } from './cli/nodes/flags.ts';
 export { kubeconfigFlags, namespaceName } from './cli/service-flags.ts';
 export { drawTree, styleFor, wantsColor, type Branch, type Row } from './cli/tree.ts';
 

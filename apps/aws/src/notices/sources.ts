@@ -18,13 +18,15 @@ export function noticeSources(
   context: Context,
 ): NoticeSource[] {
   const { pollInterval } = flags;
-  const imds = new Imds(new MetadataService(metadataUrlFrom(flags)), context);
-  return [
+  const service = new MetadataService(metadataUrlFrom(flags), context.clock);
+  const imds = new Imds(service, context);
+  const sources = [
     instanceActionSource(imds, pollInterval),
     // Only a second opinion, yet at the default interval it too marks within a second.
-    terminationTimeSource(imds, 3 * pollInterval, context.clock),
+    terminationTimeSource(imds, 3 * pollInterval, service),
     autoScalingSource(imds, 8 * pollInterval),
     rebalanceSource(imds, 20 * pollInterval),
     maintenanceSource(imds, 40 * pollInterval),
   ];
+  return sources.map((source) => ({ ...source, owner: 'ec2-metadata', now: () => service.now() }));
 }

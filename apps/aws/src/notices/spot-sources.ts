@@ -35,7 +35,7 @@ export function instanceActionSource(imds: Reader, intervalMs: number): NoticeSo
 export function terminationTimeSource(
   imds: Reader,
   intervalMs: number,
-  clock: Clock,
+  clock: Pick<Clock, 'now'>,
 ): NoticeSource {
   let last: SpotInterruption | undefined;
   const standing = () => (last && !isLongPast(last, clock.now()) ? [spotNotice(last)] : []);

@@ -1,4 +1,4 @@
-import { parseJson, timestamp, type Notice } from '@bellwether/core/provider';
+import { parseJson, type Notice } from '@bellwether/core/provider';
 import * as z from 'zod';
 
 /** The time is approximate and clocks differ, so one that has only just passed still counts. */
@@ -34,7 +34,7 @@ export function isLongPast({ time }: SpotInterruption, now: number): boolean {
 export function spotNotice({ action, time }: SpotInterruption): Notice {
   return {
     kind: 'termination',
-    id: `spot-${action}-${timestamp(time)}`,
+    id: `spot-${action}`,
     type: `spot-${action}`,
     description: `EC2 will ${action} this Spot Instance.`,
     deadline: time,

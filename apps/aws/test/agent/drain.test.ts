@@ -132,7 +132,7 @@ describe.concurrent('a drain', () => {
     context.expect(await pod.stopping()).toBe(1);
     const writes = (await node.writes()).filter(({ resource }) => resource !== 'events');
     const order = writes.map(({ resource, subresource }) => subresource ?? resource);
-    context.expect(order).toEqual(['status', 'nodes', 'nodes', 'eviction']);
+    context.expect(order.slice(0, 4)).toEqual(['status', 'nodes', 'nodes', 'eviction']);
   });
 
   test('takes the node out of load balancers, and waits for --drain-delay', async (context) => {
@@ -173,7 +173,11 @@ describe.concurrent('a drain', () => {
     await pod.stopping();
     await pod.finish();
     await node.event('Drained');
-    context.expect(await node.writes({ resource: 'nodes' })).toHaveLength(2);
+    // Beside the drain's own conditions: one mark and one cordon.
+    const writes = await node.writes({ resource: 'nodes' });
+    context
+      .expect(writes.filter(({ body }) => !/DrainInProgress/.test(JSON.stringify(body))))
+      .toHaveLength(2);
   });
 
   test('under --dry-run names the pods, and writes nothing at all', async (context) => {

@@ -26,7 +26,8 @@ export function noticeSources(flags: AgentFlags, context: Context): NoticeSource
       '--acknowledge follows a drain. Give --action drain or --on-maintenance drain with it.',
     );
   }
-  return [scheduledEventsSource(new MetadataService(flags.metadataUrl), flags, context)];
+  const service = new MetadataService(flags.metadataUrl, context.clock);
+  return [{ ...scheduledEventsSource(service, flags, context), now: () => service.now() }];
 }
 
 export function scheduledEventsSource(

@@ -110,7 +110,9 @@ export class BindingReconciler<Spec extends CheckSpec> {
     }
     // A list takes no right that the watch does not.
     const selection = { resource, namespace, fieldSelector: `metadata.name=${name}` };
-    const [object] = await listAll(client, selection, infraSchema, signal);
+    const [object] = await listAll(client, selection, infraSchema, signal, (problem) =>
+      this.leader.log.warn(problem),
+    );
     const isIgnored = object && modeOf(object.metadata, whyNotOwned).is === 'ignored';
     return isIgnored ? this.#subject(key, object) : undefined;
   }

@@ -16,10 +16,11 @@ export {
 
 export { undoChange } from '../nodes/drain/cordon.ts';
 export { nodes, nodeSchema, type Node } from '../nodes/node.ts';
-export { ownConditions } from '../nodes/notices/marks.ts';
+export { ownConditions } from '../nodes/own-conditions.ts';
 
 export { checkBranch, summarizeChecks } from '../cli/checks/report.ts';
 export { defineCommand, runCommandLine } from '../cli/command-line.ts';
 export { choice, switchFlag } from '../cli/flags.ts';
 export { kubeconfigFlags, namespaceName } from '../cli/service-flags.ts';
 export { drawTree, styleFor, wantsColor, type Branch } from '../cli/tree.ts';
+export { noticeAnnotationPrefix } from '../nodes/notices/record.ts';

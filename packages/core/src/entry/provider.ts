@@ -91,11 +91,6 @@ export {
   type Flags,
   type FlagValues,
 } from '../cli/flags.ts';
-export {
-  fleetAgentCommand,
-  nodeAgentCommand,
-  type FleetAgentFlags,
-  type FleetContext,
-  type NodeAgentFlags,
-} from '../cli/nodes/commands.ts';
+export { fleetAgentCommand, nodeAgentCommand } from '../cli/nodes/commands.ts';
+export type { FleetAgentFlags, FleetContext, NodeAgentFlags } from '../cli/nodes/flags.ts';
 export { namespaceName } from '../cli/service-flags.ts';

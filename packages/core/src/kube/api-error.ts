@@ -1,13 +1,19 @@
 import * as z from 'zod';
 import { oneLine, truncate } from '../util/text.ts';
 
-export const failureSchema = z.object({ code: z.int(), message: z.string().default('') });
+export const failureSchema = z.object({
+  code: z.int(),
+  message: z.string().default(''),
+  details: z.object({ causes: z.array(z.object({ message: z.string() })) }).catch({ causes: [] }),
+});
 
 /** The API server said no. On a 403 its message names the user, the verb and the resource. */
 export class ApiError extends Error {
   constructor(
     readonly status: number,
     said: string,
+    /** Further sentences, such as the one that names the disruption budget behind a 429. */
+    readonly causes: readonly string[] = [],
   ) {
     const lacksRule = status === 403 && /\bcannot \w+ resource\b/.test(said);
     super(
@@ -18,7 +24,12 @@ export class ApiError extends Error {
 
   static fromBody(status: number, body: string): ApiError {
     try {
-      return new ApiError(status, failureSchema.parse(JSON.parse(body)).message);
+      const { message, details } = failureSchema.parse(JSON.parse(body));
+      return new ApiError(
+        status,
+        message,
+        details.causes.map((cause) => oneLine(cause.message)),
+      );
     } catch {
       // A proxy in between, or a path that is not served, answers in plain text.
       return new ApiError(status, truncate(body, 200));

@@ -2,12 +2,19 @@ import type { Clock } from '../util/clock.ts';
 import type { Logger } from '../util/logger.ts';
 import type { ObjectRef } from '../util/object-key.ts';
 import { messageOf, timestamp, truncate } from '../util/text.ts';
+import { withTimeout } from '../util/timeout.ts';
+import { hasStatus } from './api-error.ts';
 import type { KubeClient } from './client.ts';
 import { coreResource, pathOf } from './resource.ts';
 
 const events = coreResource('events');
 /** Past this, the API server is behind, and statuses matter more. */
-const maxInFlight = 1000;
+const maxQueued = 5000;
+/** Each worker holds a socket, and Events are never urgent. */
+const workers = 4;
+/** A namespace that has forbidden an Event gets none for this long. */
+const forbiddenForMs = 60_000;
+const flushTimeoutMs = 5000;
 
 export interface InvolvedObject extends ObjectRef {
   apiVersion: string;
@@ -21,9 +28,13 @@ export interface EventContent {
   message: string;
 }
 
+type Queued = EventContent & { involvedObject: InvolvedObject; at: number };
+
 /** Writes core/v1 Events, the only kind that a node may write, without holding up the caller. */
 export class EventRecorder {
-  readonly #inFlight = new Set<Promise<unknown>>();
+  readonly #queue: Queued[] = [];
+  readonly #workers = new Set<Promise<void>>();
+  readonly #forbiddenAt = new Map<string, number>();
   readonly #client: KubeClient;
 
   constructor(
@@ -34,31 +45,59 @@ export class EventRecorder {
     this.#client = client.withOwnSockets();
   }
 
-  record(involvedObject: InvolvedObject, { type, reason, message }: EventContent): void {
-    const { namespace, name } = involvedObject;
-    const lost = (cause: string) =>
-      this.context.log.warn({ namespace, name, reason }, `An Event is lost: ${cause}`);
-    if (this.#inFlight.size >= maxInFlight) return lost('too many are waiting');
+  record(involvedObject: InvolvedObject, content: EventContent): void {
+    const event = { ...content, involvedObject, at: this.context.clock.now() };
+    if (this.#queue.length >= maxQueued) return this.#warn(event, 'too many are waiting');
+    this.#queue.push(event);
+    if (this.#workers.size >= workers) return;
+    const worker: Promise<void> = this.#work(() => this.#workers.delete(worker));
+    this.#workers.add(worker);
+  }
 
-    const now = timestamp(this.context.clock.now());
-    const writing = this.#client
-      .create(pathOf(events, { namespace: namespace ?? 'default' }), {
+  /** Waits for the Events that are queued, but not so long that a shutdown would hang. */
+  async flush(): Promise<void> {
+    const { clock, log } = this.context;
+    await withTimeout({ clock, timeoutMs: flushTimeoutMs }, () => Promise.all(this.#workers)).catch(
+      () => log.warn(`${this.#queue.length + this.#workers.size} Events are lost at shutdown`),
+    );
+  }
+
+  async #work(onIdle: () => void): Promise<void> {
+    for (let event; (event = this.#queue.shift());) await this.#write(event);
+    onIdle();
+  }
+
+  async #write(event: Queued): Promise<void> {
+    const { involvedObject, type, reason, message } = event;
+    const { namespace = 'default', name } = involvedObject;
+    const { clock } = this.context;
+    const isForbidden = () =>
+      clock.elapsed() - (this.#forbiddenAt.get(namespace) ?? -Infinity) < forbiddenForMs;
+    if (isForbidden()) return;
+    this.#forbiddenAt.delete(namespace);
+    try {
+      await this.#client.create(pathOf(events, { namespace }), {
         metadata: { generateName: `${name.slice(0, 50).replace(/[.-]+$/, '')}-` },
         involvedObject,
         type,
         reason,
         message: truncate(message),
         source: { component: this.component },
-        firstTimestamp: now,
-        lastTimestamp: now,
+        firstTimestamp: timestamp(event.at),
+        lastTimestamp: timestamp(event.at),
         count: 1,
-      })
-      .catch((error: unknown) => lost(messageOf(error)))
-      .finally(() => this.#inFlight.delete(writing));
-    this.#inFlight.add(writing);
+      });
+    } catch (error) {
+      if (isForbidden()) return;
+      // The namespace of Nodes' Events is always tried: an API server that is starting forbids all.
+      if (hasStatus(error, 403) && namespace !== 'default') {
+        this.#forbiddenAt.set(namespace, clock.elapsed());
+      }
+      this.#warn(event, messageOf(error));
+    }
   }
 
-  async flush(): Promise<void> {
-    await Promise.all(this.#inFlight);
+  #warn({ involvedObject: { namespace, name }, reason }: Queued, cause: string): void {
+    this.context.log.warn({ namespace, name, reason }, `An Event is lost: ${cause}`);
   }
 }

@@ -1,6 +1,8 @@
 import * as z from 'zod';
+import { keyOf } from '../util/object-key.ts';
+import { describeIssue } from '../util/schema-issues.ts';
 import type { KubeClient } from './client.ts';
-import { pathOf, type Resource } from './resource.ts';
+import { pathOf, qualifiedName, type Resource } from './resource.ts';
 
 export interface Selection {
   resource: Resource;
@@ -10,6 +12,8 @@ export interface Selection {
   /** Leaves everything but `metadata` on the server. */
   metadataOnly?: boolean;
   pageSize?: number;
+  /** For each page. */
+  timeoutMs?: number;
 }
 
 const pageSchema = z.object({
@@ -32,7 +36,7 @@ export async function listEach(
   const accept = selection.metadataOnly ? metadataAs('PartialObjectMetadataList') : undefined;
   for (let next: string | undefined; ;) {
     const query = { labelSelector, fieldSelector, limit: String(pageSize), continue: next };
-    const options = { query, accept, signal, timeoutMs: 60_000 };
+    const options = { query, accept, signal, timeoutMs: selection.timeoutMs ?? 60_000 };
     const page = pageSchema.parse(await client.get(pathOf(resource, { namespace }), options));
     page.items?.forEach((item) => onItem(item));
     next = page.metadata.continue;
@@ -40,13 +44,35 @@ export async function listEach(
   }
 }
 
+/** `onUnreadable` is told of each object that the schema refuses, which is then left out. Without it, the list fails. */
 export async function listAll<T>(
   client: KubeClient,
   selection: Selection,
   schema: z.ZodType<T>,
   signal: AbortSignal,
+  onUnreadable?: (problem: string) => void,
 ): Promise<T[]> {
   const items: T[] = [];
-  await listEach(client, selection, signal, (item) => items.push(schema.parse(item)));
+  await listEach(client, selection, signal, (item) => {
+    const result = schema.safeParse(item);
+    if (result.success) items.push(result.data);
+    else if (onUnreadable) onUnreadable(describeUnreadable(selection.resource, item, result.error));
+    else throw result.error;
+  });
   return items;
+}
+
+const namedSchema = z.object({
+  metadata: z.object({ namespace: z.string().optional(), name: z.string() }),
+});
+
+/** The key of an object whose other fields may be of any shape. */
+export function keyOfItem(item: unknown): string | undefined {
+  const metadata = namedSchema.safeParse(item).data?.metadata;
+  return metadata && keyOf(metadata);
+}
+
+export function describeUnreadable(resource: Resource, item: unknown, error: z.ZodError): string {
+  const problems = error.issues.slice(0, 3).map((issue) => describeIssue(issue).text);
+  return `Skipping ${qualifiedName(resource)} ${keyOfItem(item) ?? 'with no name'}: ${problems.join('; ')}`;
 }

@@ -6,18 +6,21 @@ import { keyOf } from '../util/object-key.ts';
 import { messageOf } from '../util/text.ts';
 import { ApiError, failureSchema, hasStatus } from './api-error.ts';
 import type { KubeClient } from './client.ts';
-import { listEach, metadataAs, type Selection } from './list.ts';
+import { describeUnreadable, keyOfItem, listEach, metadataAs, type Selection } from './list.ts';
 import { pathOf, qualifiedName, type KubeObject } from './resource.ts';
 
 const backoff = { baseMs: 200, maxMs: 5000 };
 /** A watch that ends sooner than this counts as a failure, so that it can't spin. */
 const healthyWatchMs = 1000;
+const repeatWarningAfterMs = 60_000;
 
 export interface WatchOptions<T> extends Selection {
   /** Only what the schema keeps stays in memory. */
   schema: z.ZodType<T>;
   /** The server is asked to end each watch after this long; one that outlasts it has gone silent. */
   watchSeconds?: number;
+  /** If the watch is forbidden, the objects are listed again and again, this long apart. */
+  relistDelayMs?: () => number;
   /** Sees each failure before the first list is in. What it throws ends the cache; true spares the log. */
   onStartFailure?: (error: unknown) => boolean;
 }
@@ -87,7 +90,9 @@ export class WatchCache<T extends KubeObject> {
 
   async run({ clock, log, signal }: Context): Promise<void> {
     const resource = qualifiedName(this.options.resource);
-    const skip = (error: Error) => log.warn({ resource }, `Skipping an object: ${error.message}`);
+    const skip = (problem: string) => log.warn({ resource }, problem);
+    let warned = { problem: '', at: 0 };
+    let relistDelayMs: (() => number) | undefined;
     const recover = (step: State['step'], error: unknown) => {
       if (signal.aborted) return;
       if (!this.#isSynced) {
@@ -95,8 +100,15 @@ export class WatchCache<T extends KubeObject> {
         this.#onStartFailure();
         if (this.options.onStartFailure?.(error)) return;
       }
+      const problem = `Cannot ${step} ${resource}: ${messageOf(error)}`;
       if (isOutOfHistory(error)) this.#state = { step: 'list' };
-      else log.warn({ resource }, `Cannot ${step} ${resource}: ${messageOf(error)}`);
+      else if (step === 'watch' && hasStatus(error, 403) && this.options.relistDelayMs) {
+        relistDelayMs = this.options.relistDelayMs;
+        log.info({ resource }, `${problem}. Listing them instead`);
+      } else if (problem !== warned.problem || clock.elapsed() - warned.at > repeatWarningAfterMs) {
+        warned = { problem, at: clock.elapsed() };
+        log.warn({ resource }, problem);
+      }
     };
 
     for (let failures = 0; !signal.aborted;) {
@@ -106,13 +118,19 @@ export class WatchCache<T extends KubeObject> {
         state.step === 'list' ? this.#list(signal, skip) : this.#watch(state, signal, skip);
       await step.catch((error: unknown) => recover(state.step, error));
 
+      if (relistDelayMs && this.#state.step === 'watch') {
+        this.#state = { step: 'list' };
+        failures = 0;
+        await sleep(clock, relistDelayMs(), signal);
+        continue;
+      }
       if (state.step === 'list' && this.#state.step === 'watch') continue;
       if (state.step === 'watch' && clock.elapsed() - startedAt >= healthyWatchMs) failures = 0;
       else await sleep(clock, backoffDelay(failures++, backoff), signal);
     }
   }
 
-  async #list(signal: AbortSignal, skip: (error: Error) => void): Promise<void> {
+  async #list(signal: AbortSignal, skip: (problem: string) => void): Promise<void> {
     const listed = new Map<string, T>();
     const resourceVersion = await listEach(this.client, this.options, signal, (item) => {
       const object = this.#parse(item, skip);
@@ -139,7 +157,7 @@ export class WatchCache<T extends KubeObject> {
   #watch(
     { resourceVersion }: { resourceVersion: string },
     signal: AbortSignal,
-    skip: (error: Error) => void,
+    skip: (problem: string) => void,
   ): Promise<void> {
     const { resource, namespace, labelSelector, fieldSelector, watchSeconds = 55 } = this.options;
     const options = {
@@ -162,15 +180,17 @@ export class WatchCache<T extends KubeObject> {
         throw new ApiError(code, message);
       }
       this.#state = { step: 'watch', ...versioned.parse(event.object).metadata };
-      const object = event.type === 'BOOKMARK' ? undefined : this.#parse(event.object, skip);
-      if (object && event.type === 'DELETED') this.#remove(object);
-      else if (object) this.#store(object);
+      if (event.type === 'BOOKMARK') return;
+      const object = event.type === 'DELETED' ? undefined : this.#parse(event.object, skip);
+      // One that no longer fits the schema goes too, as it would from a list.
+      if (object) this.#store(object);
+      else this.#remove(keyOfItem(event.object) ?? '');
     });
   }
 
-  #parse(item: unknown, skip: (error: Error) => void): T | undefined {
+  #parse(item: unknown, skip: (problem: string) => void): T | undefined {
     const { data, error } = this.options.schema.safeParse(item);
-    if (error) skip(new Error(z.prettifyError(error)));
+    if (error) skip(describeUnreadable(this.options.resource, item, error));
     return data;
   }
 
@@ -182,8 +202,7 @@ export class WatchCache<T extends KubeObject> {
     this.#tell(key, { before, after });
   }
 
-  #remove(object: T): void {
-    const key = keyOf(object.metadata);
+  #remove(key: string): void {
     const before = this.#objects.get(key);
     if (this.#objects.delete(key)) this.#tell(key, { before });
   }

@@ -1,23 +1,26 @@
 import type { LeaderContext } from '../kube/leader-election.ts';
 import type { Notice, Source } from '../provider/notice.ts';
 import { Controller, type ControllerOptions } from '../runtime/controller.ts';
+import type { Clock } from '../util/clock.ts';
 import { DrainReconciler } from './drain/reconciler.ts';
 import { DryRun } from './dry-run.ts';
 import { ConditionReconciler } from './notices/condition-reconciler.ts';
 import { NoticeStore } from './notices/store.ts';
 import type { AgentParts } from './parts.ts';
 
-/** Answers notices with marks and actions, each in a queue of its own, and retries until they hold. */
+/** SourceAnswers notices with marks and actions, each in a queue of its own, and retries until they hold. */
 export class NodeController {
   readonly #store: NoticeStore;
   readonly #conditions: ConditionReconciler;
   readonly #marks: Controller;
   /** A dry run has none: its one queue logs both. */
-  readonly #actions: Controller | undefined;
+  readonly #actions: { queue: Controller; drains: DrainReconciler } | undefined;
 
-  constructor(parts: AgentParts, sources: readonly Source[], leader: LeaderContext) {
-    const store = (this.#store = new NoticeStore(sources));
-    const conditions = (this.#conditions = new ConditionReconciler(parts, store, leader));
+  constructor(parts: AgentParts, sources: readonly Source[], local: LeaderContext) {
+    const leader = { ...local, clock: cloudClock(local.clock, sources) };
+    const { clock } = leader;
+    const store = (this.#store = new NoticeStore(sources, { adoptsMarks: true, clock }));
+    this.#conditions = new ConditionReconciler(parts, store, leader);
     const run = (name: string, maxMs: number, worker: Pick<ControllerOptions, 'reconcile'>) =>
       new Controller(
         {
@@ -32,17 +35,20 @@ export class NodeController {
         leader,
       );
     if (parts.flags.dryRun) {
-      this.#marks = run('rehearsal', 10_000, new DryRun(parts, store, leader.clock));
+      // The queue's name is a released label of metrics.
+      this.#marks = run('rehearsal', 10_000, new DryRun(parts, store, clock));
     } else {
-      this.#marks = run('marks', 1000, conditions);
-      this.#actions = run('actions', 2000, new DrainReconciler(parts, store, leader));
+      const drains = new DrainReconciler(parts, store, leader, (name) => queue.enqueue(name));
+      const queue: Controller = run('actions', 2000, drains);
+      this.#marks = run('marks', 1000, this.#conditions);
+      this.#actions = { queue, drains };
     }
     parts.nodes.onChange(leader.signal, (name) => this.#enqueue(name, false));
   }
 
   post(nodeName: string, source: Source, notices: readonly Notice[], isPartial = false): void {
     if (!this.#store.post(nodeName, source, notices, isPartial)) return;
-    if (notices.length > 0) this.#conditions.onNews(nodeName);
+    if (notices.length > 0) this.#conditions.onNotice(nodeName);
     this.#enqueue(nodeName, notices.length > 0);
   }
 
@@ -52,11 +58,22 @@ export class NodeController {
   }
 
   async stopped(): Promise<void> {
-    await Promise.all([this.#marks.stopped(), this.#actions?.stopped()]);
+    await Promise.all([this.#marks.stopped(), this.#actions?.queue.stopped()]);
+    await this.#actions?.drains.stopped();
   }
 
   #enqueue(name: string, urgent: boolean): void {
     this.#marks.enqueue(name, { urgent });
-    this.#actions?.enqueue(name, { urgent });
+    this.#actions?.queue.enqueue(name, { urgent });
   }
+}
+
+/** Deadlines are on the cloud's clock, which a node's own can be far from. */
+function cloudClock(local: Clock, sources: readonly Source[]): Clock {
+  const source = sources.find((candidate) => 'now' in candidate);
+  return {
+    now: () => source?.now?.() ?? local.now(),
+    elapsed: () => local.elapsed(),
+    after: (delayMs, action) => local.after(delayMs, action),
+  };
 }

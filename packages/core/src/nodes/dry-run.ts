@@ -1,13 +1,16 @@
+import { listAll } from '../kube/list.ts';
 import type { ReconcileContext, Result } from '../runtime/controller.ts';
 import type { Clock } from '../util/clock.ts';
 import { keyOf } from '../util/object-key.ts';
 import { conditionsFor, cordonChange, undoChange } from './drain/cordon.ts';
+import { inEvictionOrder } from './drain/eviction-plan.ts';
 import { planFor } from './drain/plan.ts';
-import { podsToMove } from './drain/pods.ts';
-import { untilPlanChanges } from './drain/reconciler.ts';
+import { mustLeave, podSchema, podsOn } from './drain/pods.ts';
 import { markChanges } from './notices/marks.ts';
+import { standingNotices } from './notices/standing.ts';
 import type { NoticeStore } from './notices/store.ts';
 import type { AgentParts } from './parts.ts';
+import { requeueAt } from './requeue.ts';
 
 /** `--dry-run`: says once what would be written. Not even a mark is, since a mark can cost a machine. */
 export class DryRun {
@@ -26,10 +29,10 @@ export class DryRun {
       return { next: 'done' };
     }
     const now = this.clock.now();
-    const outlook = this.store.outlook(name);
-    const plan = planFor(node, outlook, this.parts.flags, now);
+    const standing = standingNotices(node, this.store.answers(name), this.parts.flags, now);
+    const plan = planFor(node, standing, now);
 
-    const lines = markChanges(node.status.conditions, outlook, now).map(
+    const lines = markChanges(node.status.conditions, standing, now).map(
       ({ type, status, reason, message }) => `Would set ${type}=${status}, ${reason}: ${message}`,
     );
     if (plan.isOver && undoChange(node)) lines.push('Would undo what an earlier run did.');
@@ -37,8 +40,10 @@ export class DryRun {
       lines.push(`Would cordon for ${conditionsFor(plan.cordonFor).join(', ')}.`);
     }
     if (plan.drainFor.length > 0) {
-      const pods = await podsToMove(this.parts, name, signal);
-      lines.push(...pods.map(({ metadata }) => `Would evict pod ${keyOf(metadata)}.`));
+      const skip = (problem: string) => log.warn(problem);
+      const pods = await listAll(this.parts.client, podsOn(name), podSchema, signal, skip);
+      const leaving = inEvictionOrder(pods.filter((pod) => mustLeave(pod, this.parts.ownPod)));
+      lines.push(...leaving.map(({ metadata }) => `Would evict pod ${keyOf(metadata)}.`));
     }
     for (const { acknowledgeable, id } of plan.drainFor) {
       if (acknowledgeable) lines.push(`Would acknowledge event ${id}.`);
@@ -47,6 +52,6 @@ export class DryRun {
     const said = this.#said.get(name) ?? [];
     for (const line of lines) if (!said.includes(line)) log.info({ dryRun: true }, line);
     this.#said.set(name, lines);
-    return untilPlanChanges(plan, now);
+    return requeueAt(plan.changesAt, now);
   }
 }

@@ -18,7 +18,7 @@ export type Unwatched = Record<(typeof unwatchedReasons)[number], string[]>;
 /** Matches a cluster's Nodes with what the cloud says of their machines, while this process leads. */
 export class Fleet {
   readonly #controller: NodeController;
-  #hurry;
+  #pollEarly;
   readonly #problems = new Map<string, string>();
   /** The Nodes that the last answer said nothing about, and why. */
   unwatched: Unwatched | undefined;
@@ -29,7 +29,7 @@ export class Fleet {
     private readonly leader: LeaderContext,
   ) {
     this.#controller = new NodeController(parts, [source], leader);
-    this.#hurry = childController(leader.signal);
+    this.#pollEarly = childController(leader.signal);
   }
 
   async run(): Promise<void> {
@@ -39,17 +39,17 @@ export class Fleet {
       if (isSame && before?.providerID === after?.providerID) return;
       this.#controller.forget(name);
       // Its machine may have started or stopped since the last poll, so the cloud is asked again.
-      if (after && this.#machineOf(after) !== undefined) this.#hurry.abort();
+      if (after && this.#machineOf(after) !== undefined) this.#pollEarly.abort();
     });
     const { name, intervalMs, timeoutMs } = source;
     const poll = (signal: AbortSignal) => {
-      this.#hurry.release();
-      this.#hurry = childController(leader.signal);
+      this.#pollEarly.release();
+      this.#pollEarly = childController(leader.signal);
       return source.poll(this.#machines(), signal, (more) => {
         for (const [, node] of parts.nodes.entries()) this.#post(node, more);
       });
     };
-    const polled = { name, intervalMs, timeoutMs, poll, hurry: () => this.#hurry.signal };
+    const polled = { name, intervalMs, timeoutMs, poll, pollEarly: () => this.#pollEarly.signal };
     await parts.poller.run(polled, (all) => this.#share(all), leader);
     await this.#controller.stopped();
   }
@@ -84,10 +84,10 @@ export class Fleet {
       if (reason) unwatched[reason].push(name);
     }
     this.unwatched = unwatched;
-    for (const reason of unwatchedReasons) this.#complain(reason, unwatched[reason]);
+    for (const reason of unwatchedReasons) this.#warn(reason, unwatched[reason]);
   }
 
-  #complain(reason: keyof Unwatched, names: readonly string[]): void {
+  #warn(reason: keyof Unwatched, names: readonly string[]): void {
     const some = listSome(names);
     const hasChanged = some !== '' && this.#problems.get(reason) !== some;
     this.#problems.set(reason, some);

@@ -1,6 +1,7 @@
 import type { EventRecorder } from '../kube/events.ts';
 import type { Metrics } from '../runtime/metrics.ts';
 import type { Logger } from '../util/logger.ts';
+import type { Pod } from './drain/pods.ts';
 import type { Node } from './node.ts';
 import type { Mark } from './notices/marks.ts';
 
@@ -42,23 +43,41 @@ export class NodeReporter {
     for (const step of Object.keys(steps)) this.#steps.inc({ step }, 0);
   }
 
-  marked(node: Node, mark: Mark, sinceNewsMs: number | undefined): void {
+  marked(node: Node, mark: Mark, tookMs: number | undefined): void {
     const { type: condition, status, reason, message } = mark;
     const isNotice = status === 'True';
-    if (isNotice && sinceNewsMs !== undefined) {
-      this.#noticeToMark.observe({ condition }, sinceNewsMs / 1000);
+    if (isNotice && tookMs !== undefined) {
+      this.#noticeToMark.observe({ condition }, tookMs / 1000);
     }
     this.log.info({ name: node.metadata.name, condition, status, reason }, message);
     this.#record(node, isNotice ? 'Warning' : 'Normal', reason, `${condition}: ${message}`);
   }
 
   step(node: Node, step: Step, message: string): void {
-    this.#steps.inc({ step });
-    this.log[steps[step] === 'Normal' ? 'info' : 'warn'](
-      { name: node.metadata.name, step },
-      message,
-    );
+    this.#count(node, step, message);
     this.#record(node, steps[step], step, message);
+  }
+
+  /** Logs and counts at once, and gives the function that records the Node's and the pod's Event. */
+  podStep(node: Node, { metadata }: Pod, step: Step, message: string): () => void {
+    this.#count(node, step, message);
+    const { namespace, name, uid } = metadata;
+    return () => {
+      this.#record(node, steps[step], step, message);
+      this.events.record(
+        { apiVersion: 'v1', kind: 'Pod', namespace, name, uid },
+        {
+          type: steps[step],
+          reason: step,
+          message: `Node ${node.metadata.name} is being drained. ${message}`,
+        },
+      );
+    };
+  }
+
+  #count({ metadata: { name } }: Node, step: Step, message: string): void {
+    this.#steps.inc({ step });
+    this.log[steps[step] === 'Normal' ? 'info' : 'warn']({ name, step }, message);
   }
 
   #record({ metadata }: Node, type: 'Normal' | 'Warning', reason: string, message: string): void {

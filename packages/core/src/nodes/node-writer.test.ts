@@ -1,4 +1,5 @@
 import { expect, test, vi } from 'vitest';
+import { ApiError } from '../kube/api-error.ts';
 import { TimeoutError } from '../util/timeout.ts';
 import { NodeWriter } from './node-writer.ts';
 
@@ -8,36 +9,37 @@ const stored = { metadata: { name: 'a', uid: 'u', resourceVersion: '1' } };
 function writerWith(...latenciesMs) {
   let now = 0;
   const timeouts = [];
+  const warn = vi.fn();
   async function patch(_path, _type, _body, { timeoutMs }) {
     const latencyMs = latenciesMs.shift();
     timeouts.push(timeoutMs);
-    now += Math.min(latencyMs, timeoutMs);
+    now += Math.max(0, Math.min(latencyMs, timeoutMs));
     if (latencyMs > timeoutMs) throw new TimeoutError(timeoutMs);
+    if (latencyMs < 0) throw new ApiError(403, 'no');
     return stored;
   }
-  const leader = { mayWrite: () => true, clock: { elapsed: () => now } };
+  const leader = { mayWrite: () => true, clock: { elapsed: () => now }, log: { warn } };
   const writer = new NodeWriter({ patch }, { get: () => stored, refresh: vi.fn() }, leader);
   const report = vi.fn();
   return {
     writer,
     timeouts,
     report,
-    write: () => writer.patch('a', { patch: {}, report }).catch(() => false),
+    warn,
+    wait: (ms) => (now += ms),
+    write: (cause = String(timeouts.length)) =>
+      writer.patch(stored, { what: 'mark', cause, patch: {}, report }).catch(() => false),
   };
 }
 
 test('waits longer while the API server is slow, and only then', async () => {
   const { timeouts, write } = writerWith(5000, 5000, 10, 10);
-  expect([await write(), await write(), await write(), await write()]).toEqual([
-    false,
-    true,
-    true,
-    true,
-  ]);
+  const outcomes = [await write(), await write(), await write(), await write()];
+  expect(outcomes.map(({ is }) => is)).toEqual([undefined, 'written', 'written', 'written']);
   expect(timeouts).toEqual([3000, 9000, 12_000, 3000]);
 });
 
-test('reports a patch whose answer was lost at the next probe, once', async () => {
+test('reports a patch whose answer was lost at the next reconcile, once', async () => {
   const { writer, report, write } = writerWith(Infinity);
   await write();
   expect(report).not.toHaveBeenCalled();
@@ -45,3 +47,17 @@ test('reports a patch whose answer was lost at the next probe, once', async () =
   writer.current('a');
   expect(report.mock.calls).toEqual([[stored]]);
 });
+
+test.each([
+  ['is undone', 0],
+  ['is refused', -1],
+])(
+  'backs off from a write that %s, with one warning, until its cause is new',
+  async (_, latency) => {
+    const { write, wait, timeouts, warn } = writerWith(...Array(1000).fill(latency));
+    for (let tick = 0; tick < 1000; tick++) await write('same').then(() => wait(10));
+    expect([timeouts.length, warn.mock.calls.length]).toEqual([6, 1]);
+    await write('new');
+    expect(timeouts).toHaveLength(7);
+  },
+);

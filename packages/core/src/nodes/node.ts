@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { fieldManager } from '../kube/client.ts';
 import { coreResource, metadataSchema } from '../kube/resource.ts';
+import { noticeAnnotationPrefix, readRecords, type NoticeRecord } from './notices/record.ts';
 
 export const nodes = coreResource('nodes');
 
@@ -46,22 +47,54 @@ function holderOf(
   return isOurs ? 'bellwether' : 'another';
 }
 
+/** `noticeOwners` has those whose annotation can't be read too. Both are left out of a quiet Node. */
+function recordsIn(annotations: Record<string, string>): {
+  notices?: NoticeRecord[];
+  noticeOwners?: string[];
+} {
+  const entries = Object.entries(annotations)
+    .filter(([key]) => key.startsWith(noticeAnnotationPrefix))
+    .map(([key, text]) => [key.slice(noticeAnnotationPrefix.length), text] as const);
+  if (entries.length === 0) return {};
+  return {
+    notices: entries.flatMap(([owner, text]) => readRecords(owner, text)),
+    noticeOwners: entries.map(([owner]) => owner),
+  };
+}
+
+/** How many volumes are attached, and how many of those are in use. */
+function volumesIn(status: { volumesAttached: { name: string }[]; volumesInUse: string[] }): {
+  volumes?: { attached: number; inUse: number };
+} {
+  const { volumesAttached: attached, volumesInUse } = status;
+  const inUse = attached.filter(({ name }) => volumesInUse.includes(name)).length;
+  return attached.length > 0 ? { volumes: { attached: attached.length, inUse } } : {};
+}
+
 /** What Bellwether reads of a Node. */
 export const nodeSchema = z
   .object({
     metadata: metadataSchema.extend({
       labels: z.object({ [exclusionLabel]: z.string().optional() }).default({}),
-      annotations: z.object({ [cordonAnnotation]: z.string().optional() }).default({}),
+      annotations: z.record(z.string(), z.string()).default({}),
       managedFields: z.array(managerSchema).default([]),
     }),
     spec: z
       .object({ providerID: z.string().optional(), unschedulable: z.boolean().optional() })
       .default({}),
-    status: z.object({ conditions: z.array(nodeConditionSchema).default([]) }).prefault({}),
+    status: z
+      .object({
+        conditions: z.array(nodeConditionSchema).default([]),
+        volumesAttached: z.array(z.object({ name: z.string() })).default([]),
+        volumesInUse: z.array(z.string()).default([]),
+      })
+      .prefault({}),
   })
   .transform(({ metadata: { labels, annotations, managedFields, ...metadata }, spec, status }) => ({
     metadata,
-    status,
+    status: { conditions: status.conditions },
+    ...recordsIn(annotations),
+    ...volumesIn(status),
     providerID: spec.providerID,
     hasManagers: managedFields.length > 0,
     cordon: holderOf(

@@ -7,6 +7,7 @@ export interface ActionOptions {
   onRebalance: Action;
   maintenanceLead: number;
   drainDelay: number;
+  drainTimeout?: number | undefined;
   deleteAtDeadline: boolean;
   ownPod: string | undefined;
   dryRun: boolean;

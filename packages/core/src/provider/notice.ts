@@ -3,7 +3,7 @@ export type NoticeKind = 'termination' | 'maintenance' | 'rebalance';
 /** A cloud's word that something will happen to a machine. */
 export interface Notice {
   kind: NoticeKind;
-  /** The cloud's ID for it. */
+  /** The cloud's ID for it, or another that stays the same while it stands. */
   id: string;
   /** The cloud's name for the event, such as `system-reboot`. */
   type: string;
@@ -22,6 +22,13 @@ export interface Notice {
 export interface Source {
   /** A metric label. */
   name: string;
+  /**
+   * Names the annotation that holds its notices on a Node; else `name` does. Sources that read one
+   * service share it: their notice is withdrawn only when all of its kind have answered.
+   */
+  owner?: string;
+  /** The time on the cloud's clock, in epoch milliseconds, if its replies tell. */
+  now?(): number;
   /** The kinds that it can give, and so the kinds that its silence withdraws. */
   kinds: readonly NoticeKind[];
   intervalMs: number;

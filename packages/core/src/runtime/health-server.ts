@@ -18,10 +18,16 @@ interface Reply {
   type?: string;
 }
 
+export interface Health {
+  metrics: Metrics;
+  /** What keeps the process from being ready, if anything: `the API server`. */
+  waitsFor: () => string | undefined;
+}
+
 /** Serves `/healthz`, `/readyz` and `/metrics` until the signal aborts. */
 export async function serveHealth(
   address: ListenAddress,
-  { metrics: { registry }, isReady }: { metrics: Metrics; isReady: () => boolean },
+  { metrics: { registry }, waitsFor }: Health,
   { log, signal }: Context,
 ): Promise<void> {
   // At the default 10 ms, the event loop's monitor alone would keep an idle agent busy.
@@ -30,7 +36,13 @@ export async function serveHealth(
   const routes = new Map<string, () => Reply | Promise<Reply>>([
     // A restart fixes no outage of the cloud or the API server, so neither counts against health.
     ['/healthz', () => ok],
-    ['/readyz', () => (isReady() ? ok : { status: 503, body: 'waiting for the API server\n' })],
+    [
+      '/readyz',
+      () => {
+        const awaited = waitsFor();
+        return awaited ? { status: 503, body: `waiting for ${awaited}\n` } : ok;
+      },
+    ],
     [
       '/metrics',
       async () => ({ ...ok, body: await registry.metrics(), type: registry.contentType }),

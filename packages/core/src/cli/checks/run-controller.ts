@@ -88,8 +88,8 @@ export async function runController<Spec extends CheckSpec, Credentials, Session
     isLeading = false;
   };
 
-  const isReady = () => checks.isSynced && secretStubs.isSynced;
-  if (flags.listen) await serveHealth(flags.listen, { metrics, isReady }, context);
+  const waitsFor = () => (checks.isSynced && secretStubs.isSynced ? undefined : 'the API server');
+  if (flags.listen) await serveHealth(flags.listen, { metrics, waitsFor }, context);
   await runAll(context, [
     (running) => checks.run(running),
     async (running) => {

@@ -1,37 +1,14 @@
-import * as z from 'zod';
 import type { FleetSource, NoticeSource } from '../../provider/notice.ts';
-import type { Metrics } from '../../runtime/metrics.ts';
 import type { Context } from '../../util/context.ts';
 import { defineCommand, type Command } from '../command-line.ts';
-import { httpUrl, type Flags, type FlagValues } from '../flags.ts';
-import { leaderFlags } from '../service-flags.ts';
-import { agentFlags } from './flags.ts';
-
-function nodeAgentFlags(defaults: { metadataUrl: string; pollInterval: string }) {
-  return {
-    nodeName: {
-      help: 'the name of the Node that this agent runs on',
-      value: 'name',
-      schema: z.string().regex(/^[a-z0-9][-a-z0-9.]*$/, "must be a Node's name, in lower case"),
-    },
-    metadataUrl: {
-      help: "the cloud's metadata service",
-      value: 'url',
-      default: defaults.metadataUrl,
-      schema: httpUrl,
-    },
-    ...agentFlags(defaults),
-  } satisfies Flags;
-}
-
-const fleetAgentFlags = (defaults: { pollInterval: string }) => ({
-  ...agentFlags(defaults),
-  ...leaderFlags,
-});
-
-export type NodeAgentFlags = FlagValues<ReturnType<typeof nodeAgentFlags>>;
-export type FleetAgentFlags = FlagValues<ReturnType<typeof fleetAgentFlags>>;
-export type FleetContext = Context & { metrics: Metrics };
+import type { Flags, FlagValues } from '../flags.ts';
+import {
+  fleetAgentFlags,
+  nodeAgentFlags,
+  type FleetAgentFlags,
+  type FleetContext,
+  type NodeAgentFlags,
+} from './flags.ts';
 
 /** The `agent` command of a cloud whose metadata service tells each machine of its own fate. */
 export function nodeAgentCommand<F extends Flags>(cloud: {

@@ -1,7 +1,9 @@
 import * as z from 'zod';
+import type { Metrics } from '../../runtime/metrics.ts';
+import type { Context } from '../../util/context.ts';
 import { duration } from '../../util/duration.ts';
-import { choice, switchFlag, type Flags } from '../flags.ts';
-import { serviceFlags } from '../service-flags.ts';
+import { choice, httpUrl, switchFlag, type Flags, type FlagValues } from '../flags.ts';
+import { leaderFlags, serviceFlags } from '../service-flags.ts';
 
 const actionFlag = (occasion: string) => ({
   help: `mark, cordon or drain ${occasion}`,
@@ -26,6 +28,11 @@ const actionFlags = {
     default: '0s',
     schema: duration(),
   },
+  drainTimeout: {
+    help: 'how long a drain may take if its notice has no deadline; else it has no limit',
+    value: 'duration',
+    schema: duration('1s').optional(),
+  },
   deleteAtDeadline: switchFlag('at the deadline, delete the pods that a disruption budget holds'),
   ownPod: {
     help: "the agent's own pod, which a drain skips; else its namespace and host name",
@@ -39,7 +46,7 @@ const actionFlags = {
 } satisfies Flags;
 
 /** What every agent takes. */
-export function agentFlags(defaults: { pollInterval: string }) {
+function agentFlags(defaults: { pollInterval: string }) {
   return {
     ...serviceFlags,
     pollInterval: {
@@ -51,3 +58,34 @@ export function agentFlags(defaults: { pollInterval: string }) {
     ...actionFlags,
   } satisfies Flags;
 }
+
+export function nodeAgentFlags(defaults: { metadataUrl: string; pollInterval: string }) {
+  return {
+    nodeName: {
+      help: 'the name of the Node that this agent runs on',
+      value: 'name',
+      // As the kubelet does with the host's name.
+      schema: z
+        .string()
+        .trim()
+        .toLowerCase()
+        .regex(/^[a-z0-9][-a-z0-9.]*$/, "must be a Node's name"),
+    },
+    metadataUrl: {
+      help: "the cloud's metadata service",
+      value: 'url',
+      default: defaults.metadataUrl,
+      schema: httpUrl,
+    },
+    ...agentFlags(defaults),
+  } satisfies Flags;
+}
+
+export const fleetAgentFlags = (defaults: { pollInterval: string }) => ({
+  ...agentFlags(defaults),
+  ...leaderFlags,
+});
+
+export type NodeAgentFlags = FlagValues<ReturnType<typeof nodeAgentFlags>>;
+export type FleetAgentFlags = FlagValues<ReturnType<typeof fleetAgentFlags>>;
+export type FleetContext = Context & { metrics: Metrics };

@@ -6,7 +6,7 @@ import { serveHealth } from '../../runtime/health-server.ts';
 import { untilAborted } from '../../util/clock.ts';
 import type { Context } from '../../util/context.ts';
 import { runAll } from '../../util/run-all.ts';
-import type { FleetAgentFlags, FleetContext } from './commands.ts';
+import type { FleetAgentFlags, FleetContext } from './flags.ts';
 
 /** The `agent` command for a whole cluster. */
 export async function runFleetAgent(
@@ -29,8 +29,12 @@ export async function runFleetAgent(
       for (const reason of unwatchedReasons) yield [{ reason }, unwatched[reason].length];
     },
   );
-  const isReady = () => nodes.isSynced;
-  if (flags.listen) await serveHealth(flags.listen, { metrics, isReady }, context);
+  const waitsFor = () => {
+    if (!nodes.isSynced) return 'the API server';
+    // A standby does not poll.
+    return fleet && !parts.poller.hasBeenAnswered ? "the cloud's first answer" : undefined;
+  };
+  if (flags.listen) await serveHealth(flags.listen, { metrics, waitsFor }, context);
 
   // A dry run must neither write a Lease nor keep the real agent from it.
   const election = { ...flags, leaderElect: flags.leaderElect && !flags.dryRun };

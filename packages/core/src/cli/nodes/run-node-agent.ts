@@ -10,7 +10,7 @@ import { sleep } from '../../util/clock.ts';
 import type { Context } from '../../util/context.ts';
 import { runAll } from '../../util/run-all.ts';
 import { messageOf } from '../../util/text.ts';
-import type { NodeAgentFlags } from './commands.ts';
+import type { NodeAgentFlags } from './flags.ts';
 
 /** The API server closes a connection that has been idle for 90 s, and load balancers after 60. */
 const keepAliveEveryMs = 30_000;
@@ -25,8 +25,11 @@ export async function runNodeAgent(
   const named = { ...parent, log: parent.log.child({ name }) };
   const parts = await assembleAgent(flags, { fieldSelector: `metadata.name=${name}` }, parent);
   const { client, nodes, metrics, poller } = parts;
-  const isReady = () => nodes.get(name) !== undefined;
-  if (flags.listen) await serveHealth(flags.listen, { metrics, isReady }, named);
+  const waitsFor = () => {
+    if (!nodes.get(name)) return nodes.isSynced ? `Node ${name}` : 'the API server';
+    return poller.hasBeenAnswered ? undefined : "the metadata service's first answer";
+  };
+  if (flags.listen) await serveHealth(flags.listen, { metrics, waitsFor }, named);
 
   const controller = new NodeController(parts, sources, { ...parent, mayWrite: () => true });
   const poll = (source: NoticeSource) => (context: Context) =>
@@ -54,10 +57,14 @@ async function keepAlive(
   name: string,
   { clock, log, signal }: Context,
 ): Promise<void> {
+  let lastProblem: string | undefined;
   while (!signal.aborted) {
-    await client.get(pathOf(nodeResource, { name }), { signal }).catch((error: unknown) => {
-      if (!signal.aborted) log.warn(`Cannot read Node ${name}: ${messageOf(error)}`);
-    });
+    const problem = await client.get(pathOf(nodeResource, { name }), { signal }).then(
+      () => undefined,
+      (error: unknown) => (signal.aborted ? undefined : messageOf(error)),
+    );
+    if (problem && problem !== lastProblem) log.warn(`Cannot read Node ${name}: ${problem}`);
+    lastProblem = problem;
     await sleep(clock, keepAliveEveryMs, signal);
   }
 }

@@ -1,137 +1,211 @@
-import { ApiError, hasStatus } from '../../kube/api-error.ts';
-import type { KubeClient } from '../../kube/client.ts';
 import type { LeaderContext } from '../../kube/leader-election.ts';
-import { pathOf } from '../../kube/resource.ts';
-import type { Notice } from '../../provider/notice.ts';
+import { WatchCache } from '../../kube/watch-cache.ts';
 import { listSome } from '../../status/summary.ts';
 import { keyOf } from '../../util/object-key.ts';
-import { messageOf, timestamp } from '../../util/text.ts';
-import { withTimeout } from '../../util/timeout.ts';
-import type { NodeReporter } from '../node-reporter.ts';
+import { timestamp, truncate } from '../../util/text.ts';
+import { childController } from '../../util/timeout.ts';
 import type { Node } from '../node.ts';
+import type { NoticeRecord } from '../notices/record.ts';
 import type { ActionOptions } from '../options.ts';
+import { waitUntil } from '../requeue.ts';
+import { describePods, drainStates, shownDrain, type DrainState } from './conditions.ts';
 import { conditionsFor } from './cordon.ts';
+import { planEvictions } from './eviction-plan.ts';
+import { Evictor, type EvictorParts } from './evictor.ts';
 import { drainDeadline } from './plan.ts';
-import { cappedGrace, pods, podsToMove, toleratesCordon, type Pod } from './pods.ts';
+import { mustLeave, podSchema, podsOn, toleratesCordon, type Pod } from './pods.ts';
 
-/** A deletion at the deadline itself would come too late: the agent may go with its machine. */
-const lastCallMs = 2000;
-const request = { timeoutMs: 5000 };
+/** A drain of a full node shows on it after this long, even though requests are still in flight. */
+const showAfterMs = 1000;
 
-export interface DrainParts {
-  client: KubeClient;
-  reporter: NodeReporter;
-  flags: Pick<ActionOptions, 'drainDelay' | 'deleteAtDeadline'>;
+export interface DrainParts extends EvictorParts {
+  flags: Pick<ActionOptions, 'drainDelay' | 'drainTimeout' | 'deleteAtDeadline'>;
   ownPod: string;
 }
 
-export type DrainProgress =
-  { state: 'drained' } | { state: 'outOfTime' } | { state: 'underWay'; againInMs: number };
+export interface DrainTarget {
+  node: Node;
+  notices: readonly NoticeRecord[];
+}
 
-/** One drain of one node, a round at a time. A restart loses nothing but the wait before it. */
+/**
+ * One drain of one node: it watches the pods, and sends what the plan says, until it is stopped.
+ * It runs by itself, so that no write to the Node holds up an eviction.
+ */
 export class Drain {
-  readonly #beganAt: number;
-  /** The pods of the first round. */
+  /** Undefined until the pods are known. */
+  state: DrainState | undefined;
+  /** The earliest deadline that has not been missed, else the last that has. Infinity is none. */
+  deadline = Infinity;
+  readonly stopped: Promise<void>;
+
+  readonly #pods: WatchCache<Pod>;
+  readonly #evictor: Evictor;
+  readonly #running;
+  readonly #startedAt: number;
+  #beganAt: number;
+  /** The pods that were there at first. */
   #found: Set<string> | undefined;
-  readonly #refused = new Set<string>();
-  /** The deadlines that have passed. A notice with another, or none, keeps the drain going. */
-  readonly #missed = new Set<number | undefined>();
-  /** The notices for which no pod was left. A further one has to look for itself. */
-  #drainedFor: readonly string[] | undefined;
+  readonly #missed = new Set<number>();
+  #isPlanDue = false;
+  #cancelTimer: (() => void) | undefined;
 
   constructor(
     private readonly parts: DrainParts,
-    private readonly node: Node,
+    private target: DrainTarget,
     private readonly leader: LeaderContext,
+    private readonly onChange: () => void,
   ) {
-    this.#beganAt = leader.clock.now();
-  }
-
-  async advance(notices: readonly Notice[], signal: AbortSignal): Promise<DrainProgress> {
-    const { clock } = this.leader;
-    if (notices.every(({ id }) => this.#drainedFor?.includes(id))) return { state: 'drained' };
-    const open = notices.filter(({ deadline }) => !this.#missed.has(deadline));
-    if (open.length === 0) return { state: 'outOfTime' };
-    const deadline = drainDeadline(open, this.#beganAt);
-
-    // Load balancers get at most half of the time; the rest is the pods'.
-    const halfTimeMs = ((deadline ?? Infinity) - this.#beganAt) / 2;
-    const waitMs = this.#beganAt + Math.min(this.parts.flags.drainDelay, halfTimeMs) - clock.now();
-    if (waitMs > 0) return { state: 'underWay', againInMs: waitMs };
-
-    const left = await this.#podsLeft(notices, deadline, signal);
-    if (left.length === 0) {
-      const message = 'Every pod that had to leave is gone.';
-      if (!this.#drainedFor) this.parts.reporter.step(this.node, 'Drained', message);
-      this.#drainedFor = notices.map(({ id }) => id);
-      return { state: 'drained' };
-    }
-
-    const remainingMs = (deadline ?? Infinity) - clock.now();
-    await Promise.all(left.map((pod) => this.#move(pod, deadline)));
-    if (remainingMs <= 0) {
-      this.#missed.add(deadline);
-      const names = listSome(left.map(({ metadata }) => keyOf(metadata)));
-      this.parts.reporter.step(
-        this.node,
-        'DrainIncomplete',
-        `Still here at the deadline: ${names}.`,
-      );
-      return this.advance(notices, signal);
-    }
-    // The pods of a machine that is off never go, and it may stay off for weeks.
-    const slowestMs = deadline === undefined ? 30_000 : 5000;
-    const paceMs = Math.min(slowestMs, Math.max(500, (clock.now() - this.#beganAt) / 20));
-    const nextMarkMs = remainingMs > lastCallMs ? remainingMs - lastCallMs : remainingMs;
-    return { state: 'underWay', againInMs: Math.min(paceMs, nextMarkMs) };
-  }
-
-  async #podsLeft(notices: readonly Notice[], deadline: number | undefined, signal: AbortSignal) {
-    // A list's usual patience with a dead socket would use up the notice.
-    const limits = { clock: this.leader.clock, timeoutMs: 10_000, signal };
-    const { name } = this.node.metadata;
-    const listed = await withTimeout(limits, (limit) => podsToMove(this.parts, name, limit));
-    if (!this.#found) {
-      const by = deadline === undefined ? 'with no deadline' : `by ${timestamp(deadline)}`;
-      const message = `Draining for ${conditionsFor(notices).join(', ')}, ${by}. Pods to move: ${listed.length}.`;
-      this.parts.reporter.step(this.node, 'DrainStarted', message);
-    }
-    const found = (this.#found ??= new Set(listed.map(({ metadata }) => metadata.uid)));
-    // A newcomer that tolerates the cordon would come back as often as it was evicted.
-    return listed.filter((pod) => found.has(pod.metadata.uid) || !toleratesCordon(pod));
-  }
-
-  /** One pod's trouble is no other's, so this does not reject. */
-  async #move(pod: Pod, deadline: number | undefined): Promise<void> {
-    const { client, reporter, flags } = this.parts;
-    const { clock } = this.leader;
-    const { namespace, name, uid, deletionTimestamp } = pod.metadata;
-    const gracePeriodSeconds = cappedGrace(pod, deadline, clock.now());
-    if ((deletionTimestamp && gracePeriodSeconds === undefined) || !this.leader.mayWrite()) return;
-
-    // The precondition spares a namesake that a StatefulSet has made on another node.
-    const deleteOptions = { gracePeriodSeconds, preconditions: { uid } };
-    const eviction = { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { namespace, name } };
-    const subject = `pod ${keyOf(pod.metadata)}`;
-    const grace = gracePeriodSeconds ? `, with ${gracePeriodSeconds}s to stop` : '';
-    const attempt = async () => {
-      try {
-        const path = pathOf(pods, pod.metadata, 'eviction');
-        await client.create(path, { ...eviction, deleteOptions }, request);
-        reporter.step(this.node, 'PodEvicted', `Evicted ${subject}${grace}.`);
-      } catch (error) {
-        const isLastCall = (deadline ?? Infinity) - clock.now() <= lastCallMs;
-        const isRefusal = error instanceof ApiError && !hasStatus(error, 404, 409);
-        if (!isRefusal || !isLastCall || !flags.deleteAtDeadline) throw error;
-        await client.delete(pathOf(pods, pod.metadata), deleteOptions, request);
-        reporter.step(this.node, 'PodDeleted', `Deleted ${subject} at the deadline${grace}.`);
-      }
-    };
-    await attempt().catch((error: unknown) => {
-      if (hasStatus(error, 404, 409) || this.#refused.has(uid)) return;
-      this.#refused.add(uid);
-      const message = `Cannot evict ${subject}, and will keep trying: ${messageOf(error)}`;
-      reporter.step(this.node, 'EvictionRefused', message);
+    const { clock } = leader;
+    const { node } = target;
+    this.#startedAt = clock.now();
+    this.#beganAt = beginningOf(node, parts.flags.drainTimeout, this.#startedAt);
+    this.#evictor = new Evictor(parts, node, clock);
+    this.#running = childController(leader.signal);
+    this.#pods = new WatchCache(parts.actionClient.withOwnSockets(), {
+      ...podsOn(node.metadata.name),
+      schema: podSchema,
+      // The usual wait for a dead socket would use up the notice.
+      timeoutMs: 10_000,
+      watchSeconds: 20,
+      relistDelayMs: () => this.#relistDelayMs(),
+    });
+    const { signal } = this.#running;
+    this.#pods.onChange(signal, () => this.#planSoon());
+    void this.#pods.synced.then(() => this.#planSoon());
+    this.stopped = this.#pods.run({ ...leader, signal }).finally(() => {
+      this.#running.release();
+      this.#cancelTimer?.();
+      this.#evictor.flushEvents();
     });
   }
+
+  get pods(): Pod[] {
+    return [...this.#pods.entries()].map(([, pod]) => pod);
+  }
+
+  update(target: DrainTarget): void {
+    this.target = target;
+    this.#planSoon();
+  }
+
+  stop(): void {
+    this.#running.abort();
+  }
+
+  /** A list changes many pods at once, and one plan serves them all. */
+  #planSoon(): void {
+    if (this.#isPlanDue) return;
+    this.#isPlanDue = true;
+    queueMicrotask(() => {
+      this.#isPlanDue = false;
+      this.#cancelTimer?.();
+      if (!this.#pods.isSynced || this.#running.signal.aborted) return;
+      const { clock } = this.leader;
+      const delayMs = waitUntil(this.#advance(clock.now()), clock.now());
+      this.#cancelTimer = clock.after(delayMs, () => this.#planSoon());
+    });
+  }
+
+  /** Gives the time of the next plan. */
+  #advance(now: number): number {
+    const evictor = this.#evictor;
+    const isFirst = !this.#found;
+    const left = this.#podsLeft();
+    // A pod that is bound after the drain has ended gets a drain of its own.
+    if (left.length > 0 && this.state?.reason === 'PodsEvicted') this.#beganAt = now;
+    const beganAt = this.#beganAt;
+    const deadline = (this.deadline = this.#nextDeadline());
+    if (isFirst) this.#reportStart(left.length);
+    evictor.track(left);
+
+    // Load balancers get at most half of the time; the rest is the pods'.
+    const { drainDelay, deleteAtDeadline } = this.parts.flags;
+    const evictFrom = Math.min(this.#startedAt + drainDelay, (beganAt + deadline) / 2, deadline);
+    const { requests, againAt } =
+      now < evictFrom
+        ? { requests: [], againAt: evictFrom }
+        : planEvictions(left, evictor, { now, beganAt, deadline, deleteAtDeadline });
+    for (const { pod, verb } of this.leader.mayWrite() ? requests : []) {
+      void evictor.send(pod, verb, deadline).then(() => this.#planSoon());
+    }
+    if (evictor.isIdle || left.length === 0) evictor.flushEvents();
+
+    if (left.length === 0) {
+      // Even an empty node gives load balancers their time, since they may route through it.
+      if (now >= evictFrom) this.#setState(drainStates.drained);
+      else this.#showPods(left);
+    } else if (evictor.isIdle && now >= deadline && !this.#missed.has(deadline)) {
+      this.#missDeadline(left);
+    } else if (evictor.isIdle || now >= this.#startedAt + showAfterMs) this.#showPods(left);
+    return againAt;
+  }
+
+  #podsLeft(): Pod[] {
+    const { node } = this.target;
+    const leaving = this.pods.filter((pod) => mustLeave(pod, this.parts.ownPod));
+    const wasDrained = shownDrain(node)?.reason === 'PodsEvicted';
+    const found = (this.#found ??= new Set(
+      wasDrained ? [] : leaving.map(({ metadata }) => metadata.uid),
+    ));
+    // A newcomer that the scheduler may put here would come back as often as it was evicted.
+    const mayReturn = (pod: Pod) => node.cordon === 'nobody' || toleratesCordon(pod);
+    return leaving.filter((pod) => found.has(pod.metadata.uid) || !mayReturn(pod));
+  }
+
+  #nextDeadline(): number {
+    const timing = { beganAt: this.#beganAt, timeoutMs: this.parts.flags.drainTimeout };
+    const deadlines = this.target.notices.map((notice) => drainDeadline(notice, timing));
+    const open = deadlines.filter((deadline) => !this.#missed.has(deadline));
+    return open.length > 0 ? Math.min(...open) : Math.max(...deadlines);
+  }
+
+  /** A notice with a later deadline, or none, keeps the drain going. */
+  #missDeadline(left: readonly Pod[]): void {
+    this.#missed.add(this.deadline);
+    const names = listSome(left.map(({ metadata }) => keyOf(metadata)));
+    const message = `Still here at the deadline: ${names}.`;
+    this.parts.reporter.step(this.target.node, 'DrainIncomplete', message);
+    this.#planSoon();
+  }
+
+  #reportStart(count: number): void {
+    const { node, notices } = this.target;
+    const by = this.deadline === Infinity ? 'with no deadline' : `by ${timestamp(this.deadline)}`;
+    const message = `Draining for ${conditionsFor(notices).join(', ')}, ${by}. Pods to move: ${count}.`;
+    this.parts.reporter.step(node, 'DrainStarted', message);
+  }
+
+  #showPods(left: readonly Pod[]): void {
+    const { deadline } = this;
+    const by = deadline === Infinity ? '' : `Deadline: ${timestamp(deadline)}. `;
+    this.#setState({
+      reason: this.#missed.has(deadline) ? 'DeadlineMissed' : 'EvictingPods',
+      message: truncate(by + describePods(left, this.#evictor.attempts)),
+    });
+  }
+
+  #setState(state: DrainState): void {
+    if (state.reason === this.state?.reason && state.message === this.state.message) return;
+    this.state = state;
+    if (state.reason === 'PodsEvicted') {
+      this.parts.reporter.step(this.target.node, 'Drained', state.message);
+    }
+    this.onChange();
+  }
+
+  /** For an agent that may not watch pods. Those of a machine that is off may stay for weeks. */
+  #relistDelayMs(): number {
+    const now = this.leader.clock.now();
+    const slowestMs = now < this.deadline && this.deadline < Infinity ? 5000 : 30_000;
+    return Math.min(slowestMs, Math.max(500, (now - this.#beganAt) / 20));
+  }
+}
+
+/** A restart does not begin `--drain-timeout` again. */
+function beginningOf(node: Node, timeoutMs: number | undefined, now: number): number {
+  const shown = shownDrain(node);
+  if (shown?.reason === 'EvictingPods') return Math.min(now, shown.since || now);
+  const hasTimedOut = shown?.reason === 'DeadlineMissed' && timeoutMs !== undefined;
+  return hasTimedOut ? Math.min(now, shown.since || now) - timeoutMs : now;
 }

@@ -1,25 +1,21 @@
 import { describe, expect, test } from 'vitest';
+import { epoch as now, minutes, notice, recordedNode, source } from '../../../test/notices.ts';
 import { cordonAnnotation, exclusionLabel, nodeSchema } from '../node.ts';
 import { cordonChange, undoChange } from './cordon.ts';
 import { drainDeadline, planFor } from './plan.ts';
-import { cappedGrace, mustLeave, podSchema } from './pods.ts';
+import { cappedGrace, mustLeave, podSchema, volumesToDetach } from './pods.ts';
 
-const now = Date.parse('2030-01-01T12:00:00Z');
-const minutes = (count) => count * 60_000;
 const at = (offsetMs) => new Date(now + offsetMs).toISOString();
 const metadata = { name: 'a', uid: 'u', resourceVersion: '1' };
-const policy = {
-  action: 'drain',
-  onMaintenance: 'drain',
-  onRebalance: 'cordon',
-  maintenanceLead: minutes(10),
-};
-const all = new Set(['termination', 'maintenance', 'rebalance']);
-const notice = (kind, more) => ({ kind, id: kind, type: kind, description: '', ...more });
 const nodeWith = (conditions = [], more = {}, spec = {}) =>
   nodeSchema.parse({ metadata: { ...metadata, ...more }, spec, status: { conditions } });
-const plan = (notices, { node = nodeWith(), answered = all, ...flags } = {}) =>
-  planFor(node, { notices, answered }, { ...policy, ...flags }, now);
+
+/** With no `notices`, the source has not answered. */
+function plan(notices, { recorded = recordedNode(), name = 'cloud', ...flags } = {}) {
+  const program = recorded.program([source(name)], flags);
+  if (notices) program.answer(notices);
+  return planFor(recorded.node(), program.standing(), now);
+}
 
 describe('the plan', () => {
   test.each([
@@ -52,29 +48,41 @@ describe('the plan', () => {
     const type = 'RebalanceRecommended';
     const since = (age) =>
       plan([notice('rebalance')], {
-        node: nodeWith([{ type, status: 'True', reason: type, lastTransitionTime: at(-age) }]),
+        recorded: recordedNode({
+          conditions: [{ type, status: 'True', reason: type, lastTransitionTime: at(-age) }],
+        }),
       });
     expect(since(minutes(59))).toMatchObject({ isOver: false, changesAt: now + minutes(1) });
     expect(since(minutes(60))).toMatchObject({ isOver: true, cordonFor: [] });
   });
 
   test('undoes nothing while a marked notice may stand, whatever the flags now are', () => {
-    const marked = [{ type: 'Terminating', status: 'True', reason: 'TerminationRequested' }];
-    const node = nodeWith(marked, { annotations: { [cordonAnnotation]: 'Terminating' } });
-    expect(plan([], { node, answered: new Set() }).isOver).toBe(false);
-    expect(plan([notice('termination')], { node, action: 'mark' }).isOver).toBe(false);
-    expect(plan([], { node }).isOver).toBe(true);
+    const recorded = recordedNode({
+      conditions: [{ type: 'Terminating', status: 'True', reason: 'TerminationRequested' }],
+      annotations: { [cordonAnnotation]: 'Terminating' },
+    });
+    expect(plan(undefined, { recorded }).isOver).toBe(false);
+    expect(plan([notice('termination')], { recorded, action: 'mark' }).isOver).toBe(false);
+    expect(plan([], { recorded }).isOver).toBe(true);
   });
 
   test('undoes nothing on a node that no source has told of', () => {
-    expect(plan([], { action: 'mark', answered: new Set() }).isOver).toBe(false);
+    expect(plan(undefined, { action: 'mark' }).isOver).toBe(false);
   });
 
-  test("a drain's deadline is the earliest that tells of time left", () => {
-    const overdue = notice('maintenance', { deadline: now - 1 });
-    const terminations = [9, 5].map((ms) => notice('termination', { deadline: now + ms }));
-    expect(drainDeadline([overdue], now)).toBeUndefined();
-    expect(drainDeadline([overdue, ...terminations], now)).toBe(now + 5);
+  test("neither undoes nor takes over the drain for another program's notice", () => {
+    const recorded = recordedNode({ annotations: { [cordonAnnotation]: 'Terminating' } });
+    plan([notice('termination')], { recorded });
+    const expected = { drainFor: [], isOver: false, isDrainOver: false };
+    expect(plan([], { recorded, name: 'other' })).toMatchObject(expected);
+  });
+
+  test("a drain's deadline is one that tells of time left, else the timeout", () => {
+    const overdue = notice('maintenance', { deadline: now - 1, since: 0 });
+    expect(drainDeadline(overdue, { beganAt: now })).toBe(Infinity);
+    expect(drainDeadline(overdue, { beganAt: now, timeoutMs: 9 })).toBe(now + 9);
+    const termination = notice('termination', { deadline: now + 50, since: 0 });
+    expect(drainDeadline(termination, { beganAt: now, timeoutMs: 9 })).toBe(now + 50);
   });
 });
 
@@ -125,13 +133,24 @@ describe('a pod', () => {
   });
 
   test.each([
-    [undefined, undefined],
+    [Infinity, undefined],
     [120_000, undefined],
     [5900, 5],
     [300, 1],
     [-60_000, 1],
   ])('with %s ms left has its 30 s capped to %s', (leftMs, seconds) => {
-    expect(cappedGrace(pod(), leftMs && now + leftMs, now)).toBe(seconds);
+    expect(cappedGrace(pod(), now + leftMs, now)).toBe(seconds);
+  });
+
+  test.each([
+    ['none is attached', [], [], 0],
+    ["only a remaining pod's is", ['a'], ['a'], 0],
+    ['another is not unmounted yet', ['a', 'b'], ['a', 'b'], 1],
+    ['one is unmounted, but attached', ['b'], [], 1],
+  ])('that remains keeps its volume: %s', (_, attached, volumesInUse, count) => {
+    const status = { volumesAttached: attached.map((name) => ({ name })), volumesInUse };
+    const remaining = pod({}, { volumes: [{ persistentVolumeClaim: { claimName: 'c' } }, {}] });
+    expect(volumesToDetach(nodeSchema.parse({ metadata, status }), [remaining])).toBe(count);
   });
 
   test('that is already stopping is hurried only if it would outlast the deadline', () => {

@@ -1,107 +1,177 @@
 import type { LeaderContext } from '../../kube/leader-election.ts';
-import type { Notice } from '../../provider/notice.ts';
 import type { ReconcileContext, Result } from '../../runtime/controller.ts';
-import { withTimeout } from '../../util/timeout.ts';
-import { NodeWriter } from '../node-writer.ts';
+import { NodeWriter, type WriteOutcome } from '../node-writer.ts';
 import type { Node } from '../node.ts';
 import { isMarked } from '../notices/marks.ts';
+import { standingNotices } from '../notices/standing.ts';
 import type { NoticeStore } from '../notices/store.ts';
 import type { AgentParts } from '../parts.ts';
+import { requeueAt, waitAfter } from '../requeue.ts';
+import { Acknowledger } from './acknowledger.ts';
+import {
+  drainConditionChanges,
+  drainConditionsOf,
+  drainStates,
+  type DrainState,
+} from './conditions.ts';
 import { cordonChange, exclusionChange, showsStep, undoChange, type NodeChange } from './cordon.ts';
-import { Drain, type DrainParts } from './drain.ts';
+import { Drain, type DrainTarget } from './drain.ts';
 import { planFor, type Plan } from './plan.ts';
 
-/** Timers stand still while a machine is frozen or hibernates, so a long wait is taken in steps. */
-const longestWaitMs = 60_000;
+/** The mark comes first, but one that fails costs the drain no more than this. */
+const markWaitMs = 2000;
+/** The pods that a condition names change often, and each write is sent to every watcher of Nodes. */
+const messageEveryMs = 5000;
 
-export function untilPlanChanges({ changesAt }: Plan, now: number, atMostMs = Infinity): Result {
-  const delayMs = Math.min((changesAt ?? Infinity) - now, atMostMs);
-  if (delayMs === Infinity) return { next: 'done' };
-  return { next: 'after', delayMs: Math.min(delayMs, longestWaitMs) };
-}
-
-interface Draining {
+/** What is kept of a node while it is acted on. */
+interface Acting {
   uid: string;
-  drain: Drain;
-  acknowledged: Set<string>;
+  since: number;
+  /** Our cordon was accepted but did not hold, so it was no person who lifted it. */
+  isCordonDropped?: boolean;
+  /** A cordon or label that can't be written holds up no drain. */
+  hasWriteFailed?: boolean;
+  draining?: { drain: Drain; acknowledger: Acknowledger };
+  written?: { message: string; at: number };
 }
 
 /** Cordons, drains and acknowledges as the plan says, and undoes that when the notices are over. */
 export class DrainReconciler {
   readonly #writer: NodeWriter;
-  readonly #drainParts: DrainParts;
-  readonly #draining = new Map<string, Draining>();
+  readonly #acting = new Map<string, Acting>();
 
   constructor(
     private readonly parts: AgentParts,
     private readonly store: NoticeStore,
     private readonly leader: LeaderContext,
+    private readonly enqueue: (name: string) => void,
   ) {
     this.#writer = new NodeWriter(parts.actionClient, parts.nodes, leader);
-    this.#drainParts = { ...parts, client: parts.actionClient };
+  }
+
+  async stopped(): Promise<void> {
+    const drains = [...this.#acting.values()].flatMap(({ draining }) => draining?.drain ?? []);
+    await Promise.all(drains.map(({ stopped }) => stopped));
   }
 
   async reconcile(name: string, { signal }: ReconcileContext): Promise<Result> {
-    const { clock } = this.leader;
+    const now = this.leader.clock.now();
     const node = this.#writer.current(name);
-    const plan = node && planFor(node, this.store.outlook(name), this.parts.flags, clock.now());
-    // The mark comes first. Its write brings the node back here.
-    if (node && plan?.cordonFor.some(({ kind }) => !isMarked(node.status.conditions, kind))) {
-      return { next: 'done' };
+    const standing = node && standingNotices(node, this.store.answers(name), this.parts.flags, now);
+    const plan = standing && planFor(node, standing, now);
+    if (!plan?.cordonFor.length || this.#acting.get(name)?.uid !== node?.metadata.uid) {
+      this.#acting.get(name)?.draining?.drain.stop();
+      this.#acting.delete(name);
     }
-    // Evicted pods would come straight back to a node that a person has uncordoned.
-    const drains = node && node.cordon !== 'nobody' && plan?.drainFor.length;
-    if (!drains || this.#draining.get(name)?.uid !== node.metadata.uid) this.#draining.delete(name);
     if (!node || !plan) return { next: 'done' };
 
-    const change = plan.isOver
-      ? undoChange(node)
-      : (cordonChange(node, plan.cordonFor) ??
-        (drains && this.parts.flags.drainDelay > 0 ? exclusionChange(node) : undefined));
-    if (change) return this.#apply(node, change);
-    const againInMs = drains ? await this.#drain(node, plan.drainFor, signal) : undefined;
-    return untilPlanChanges(plan, clock.now(), againInMs);
+    const againAt =
+      plan.cordonFor.length > 0
+        ? await this.#act(node, plan, signal)
+        : await this.#undo(node, plan);
+    return requeueAt(Math.min(againAt, plan.changesAt), this.leader.clock.now());
   }
 
-  async #apply(node: Node, { patch, steps }: NodeChange): Promise<Result> {
+  /** Like the other steps, it gives the time at which to reconcile again, or Infinity. */
+  async #act(node: Node, plan: Plan, signal: AbortSignal): Promise<number> {
+    const { name, uid } = node.metadata;
+    const now = this.leader.clock.now();
+    const acting = this.#acting.get(name) ?? { uid, since: now };
+    this.#acting.set(name, acting);
+    const markDueAt = acting.since + markWaitMs;
+    const lacksMark = plan.cordonFor.some(({ kind }) => !isMarked(node.status.conditions, kind));
+    if (lacksMark && now < markDueAt) return markDueAt;
+
+    const cordon = cordonChange(node, plan.cordonFor);
+    const isUncordoned = node.cordon === 'nobody' && !cordon && !acting.isCordonDropped;
+    // Evicted pods would come straight back to a node that a person has uncordoned.
+    const drains = plan.drainFor.length > 0 && !isUncordoned;
+    const excludes = drains && this.parts.flags.drainDelay > 0;
+    const exclusion = excludes && node.cordon !== 'nobody' ? exclusionChange(node) : undefined;
+    const change = exclusion ?? cordon;
+    const target = { node, notices: plan.drainFor };
+    if (!drains) {
+      acting.draining?.drain.stop();
+      delete acting.draining;
+    } else if (!change || acting.draining || acting.hasWriteFailed) this.#drain(acting, target);
+
+    const changeAt = change ? await this.#apply(node, change, acting) : Infinity;
+    if (changeAt <= this.leader.clock.now() || (change && changeAt === Infinity)) return changeAt;
+    if (drains && !acting.draining) return now;
+
+    const { drain, acknowledger } = acting.draining ?? {};
+    const idleState = plan.drainFor.length > 0 ? drainStates.uncordoned : endOf(node, plan);
+    const state = drain ? drain.state : idleState;
+    // Side by side, so that a write that fails does not keep the cloud waiting.
+    const times = await Promise.all([
+      state ? this.#show(node, state, acting) : Infinity,
+      (drain && acknowledger?.reconcile(target, drain, signal)) ?? Infinity,
+    ]);
+    return Math.min(changeAt, ...times);
+  }
+
+  #drain(acting: Acting, target: DrainTarget): void {
+    const { parts, store, leader } = this;
+    const onChange = () => this.enqueue(target.node.metadata.name);
+    acting.draining ??= {
+      drain: new Drain(parts, target, leader, onChange),
+      acknowledger: new Acknowledger(parts.reporter, store, leader.clock),
+    };
+    acting.draining.drain.update(target);
+  }
+
+  async #undo(node: Node, plan: Plan): Promise<number> {
+    const change = plan.isOver ? undoChange(node) : undefined;
+    const changeAt = change ? await this.#apply(node, change) : Infinity;
+    const state = endOf(node, plan);
+    if (!state || changeAt <= this.leader.clock.now()) return changeAt;
+    return Math.min(changeAt, await this.#show(node, state));
+  }
+
+  async #apply(node: Node, { patch, steps }: NodeChange, acting?: Acting): Promise<number> {
     const report = (changed: Node) => {
       for (const [step, message] of steps) {
         if (showsStep[step](changed)) this.parts.reporter.step(changed, step, message);
       }
     };
-    await this.#writer.patch(node.metadata.name, { patch, report });
-    return { next: 'again' };
-  }
-
-  /** Gives the time until the next round, if one is needed. */
-  async #drain(node: Node, notices: readonly Notice[], signal: AbortSignal) {
-    const { name, uid } = node.metadata;
-    const draining = this.#draining.get(name) ?? {
-      uid,
-      drain: new Drain(this.#drainParts, node, this.leader),
-      acknowledged: new Set<string>(),
-    };
-    this.#draining.set(name, draining);
-
-    const progress = await draining.drain.advance(notices, signal);
-    if (progress.state === 'underWay') return progress.againInMs;
-    if (progress.state === 'outOfTime') return undefined;
-    for (const notice of notices) {
-      if (!notice.acknowledgeable || draining.acknowledged.has(notice.id)) continue;
-      await this.#acknowledge(node, notice, signal);
-      draining.acknowledged.add(notice.id);
+    const isCordon = 'spec' in patch;
+    const cause = acting ? `${acting.since} ${isCordon} ${node.cordonedFor.join()}` : 'undo';
+    if (acting) acting.hasWriteFailed = true;
+    const outcome = await this.#writer.patch(node, { what: 'cordon', cause, patch, report });
+    if (acting && outcome.is === 'outdated') acting.hasWriteFailed = false;
+    if (acting && outcome.is === 'written') {
+      acting.hasWriteFailed = false;
+      if (isCordon) acting.isCordonDropped = outcome.node.cordon === 'nobody';
     }
-    return undefined;
+    return this.#timeAfter(outcome);
   }
 
-  async #acknowledge(node: Node, notice: Notice, signal: AbortSignal): Promise<void> {
-    // The notice may have been withdrawn or changed during the round.
-    const source = this.store.sourceOf(node.metadata.name, notice);
-    const acknowledge = source?.acknowledge?.bind(source);
-    if (!acknowledge) throw new Error(`event ${notice.id} can no longer be acknowledged`);
-    const limits = { clock: this.leader.clock, timeoutMs: 10_000, signal };
-    await withTimeout(limits, (limit) => acknowledge(notice, limit));
-    const message = `Told the cloud that ${notice.type} event ${notice.id} may start.`;
-    this.parts.reporter.step(node, 'Acknowledged', message);
+  async #show(node: Node, state: DrainState, acting?: Acting): Promise<number> {
+    const now = this.leader.clock.now();
+    const conditions = drainConditionChanges(node, state, now);
+    if (conditions.length === 0) return Infinity;
+    const reasons = drainConditionsOf(node).map(({ reason }) => reason);
+    if (acting?.written && reasons.length === 2 && reasons.every((one) => one === state.reason)) {
+      // A second program that drains this node may word it otherwise, and is left to.
+      if (acting.written.message === state.message) return Infinity;
+      if (now < acting.written.at + messageEveryMs) return acting.written.at + messageEveryMs;
+    }
+    const isMessageOnly = reasons[0] === state.reason;
+    const outcome = await this.#writer.patch(node, {
+      what: 'drain conditions',
+      cause: `${acting?.since ?? ''} ${state.reason} ${isMessageOnly ? state.message : ''}`,
+      patch: { metadata: { uid: node.metadata.uid }, status: { conditions } },
+      subresource: 'status',
+    });
+    if (acting && outcome.is === 'written') acting.written = { message: state.message, at: now };
+    return this.#timeAfter(outcome);
   }
+
+  #timeAfter(outcome: WriteOutcome): number {
+    return this.leader.clock.now() + waitAfter(outcome);
+  }
+}
+
+function endOf(node: Node, { isDrainOver }: Plan): DrainState | undefined {
+  return isDrainOver && drainConditionsOf(node).length > 0 ? drainStates.over : undefined;
 }

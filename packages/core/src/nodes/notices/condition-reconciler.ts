@@ -1,16 +1,22 @@
 import type { LeaderContext } from '../../kube/leader-election.ts';
 import type { Result } from '../../runtime/controller.ts';
 import { findCondition } from '../../status/conditions.ts';
-import { NodeWriter } from '../node-writer.ts';
+import { NodeWriter, type WriteOutcome } from '../node-writer.ts';
 import type { Node } from '../node.ts';
 import type { AgentParts } from '../parts.ts';
+import { requeueAt, waitAfter } from '../requeue.ts';
 import { markChanges, type Mark } from './marks.ts';
+import { annotationChanges } from './record.ts';
+import { standingNotices } from './standing.ts';
 import type { NoticeStore } from './store.ts';
 
-/** Keeps Nodes' conditions in line with the notice store. */
+/** Should two programs disagree, the one that has a notice gets its way most of the time. */
+const withdrawalBackoff = { baseMs: 2000, maxMs: 300_000 };
+
+/** Keeps a Node's notices, and the conditions that follow from them, in line with the sources. */
 export class ConditionReconciler {
   readonly #writer: NodeWriter;
-  readonly #newsAt = new Map<string, number>();
+  readonly #foundAt = new Map<string, number>();
 
   constructor(
     private readonly parts: AgentParts,
@@ -21,36 +27,69 @@ export class ConditionReconciler {
   }
 
   /** Starts the clock on the time from notice to mark. */
-  onNews(name: string): void {
-    this.#newsAt.set(name, this.leader.clock.elapsed());
+  onNotice(name: string): void {
+    this.#foundAt.set(name, this.leader.clock.elapsed());
   }
 
   async reconcile(name: string): Promise<Result> {
-    const { clock } = this.leader;
-    const hasNotices = this.store.outlook(name).notices.length > 0;
     // A notice does not wait for the watch: it may be failing, or not have begun.
-    const node = this.#writer.current(name) ?? (hasNotices && (await this.#writer.read(name)));
-    const outlook = this.store.outlook(name);
-    const conditions = node ? markChanges(node.status.conditions, outlook, clock.now()) : [];
-
-    if (node && conditions.length > 0) {
-      // The uid keeps the mark off a new machine that has taken the name.
-      const patch = { metadata: { uid: node.metadata.uid }, status: { conditions } };
-      const report = (marked: Node) => this.#report(marked, conditions);
-      const held = await this.#writer.patch(name, { patch, subresource: 'status', report });
-      if (!held) return { next: 'again' };
+    const node =
+      this.#writer.current(name) ?? (this.#foundAt.has(name) && (await this.#writer.read(name)));
+    if (!node) {
+      this.#foundAt.delete(name);
+      return { next: 'done' };
     }
-    this.#newsAt.delete(name);
-    return { next: 'done' };
+    const now = this.leader.clock.now();
+    const answers = this.store.answers(name);
+    const standing = standingNotices(node, answers, this.parts.flags, now);
+    const conditions = markChanges(node.status.conditions, standing, now);
+    const annotations = annotationChanges(node.notices ?? [], standing.notices);
+    if (conditions.length === 0 && Object.keys(annotations).length === 0) {
+      this.#foundAt.delete(name);
+      return requeueAt(standing.changesAt, now);
+    }
+
+    const cause = `${answers.version} ${conditions.length}`;
+    let outcome = await this.#write(node, { cause, conditions, annotations });
+    const raised = conditions.filter(({ status }) => status === 'True');
+    if (outcome.is === 'refused' && raised.length > 0 && Object.keys(annotations).length > 0) {
+      // The first release's admission policy allows the mark, but not the annotation.
+      outcome = await this.#write(node, { what: 'mark', cause, conditions: raised });
+    }
+    if (outcome.is === 'written') this.#foundAt.delete(name);
+    return requeueAt(now + waitAfter(outcome), now);
+  }
+
+  #write(
+    node: Node,
+    change: { what?: string; cause: string; conditions: Mark[]; annotations?: object },
+  ): Promise<WriteOutcome> {
+    const { what = 'notices', cause, conditions, annotations = {} } = change;
+    const { uid, resourceVersion } = node.metadata;
+    const adds = conditions.some(({ status }) => status === 'True');
+    const withdraws =
+      conditions.some(({ status }) => status === 'False') ||
+      (!adds && Object.values(annotations).includes(null));
+    // The uid keeps a mark off a new machine that has taken the name, and loses no conflict to the
+    // kubelet. A withdrawal must not overtake another owner's notice, so it takes that risk.
+    const metadata = { uid, annotations, ...(withdraws && { resourceVersion }) };
+    return this.#writer.patch(node, {
+      what,
+      cause,
+      backoff: withdraws && !adds ? withdrawalBackoff : undefined,
+      patch: { metadata, status: { conditions } },
+      subresource: 'status',
+      report: (marked) => this.#report(marked, conditions),
+    });
   }
 
   #report(node: Node, marks: readonly Mark[]): void {
-    const newsAt = this.#newsAt.get(node.metadata.name);
-    const sinceNewsMs = newsAt === undefined ? undefined : this.leader.clock.elapsed() - newsAt;
+    const foundAt = this.#foundAt.get(node.metadata.name);
+    const tookMs = foundAt === undefined ? undefined : this.leader.clock.elapsed() - foundAt;
     for (const mark of marks) {
       const stored = findCondition(node.status.conditions, mark.type);
       const isStored = stored?.status === mark.status && stored.message === mark.message;
-      if (isStored) this.parts.reporter.marked(node, mark, sinceNewsMs);
+      if (isStored) this.parts.reporter.marked(node, mark, tookMs);
     }
   }
 }

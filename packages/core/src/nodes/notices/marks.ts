@@ -1,8 +1,7 @@
 import type { Notice, NoticeKind } from '../../provider/notice.ts';
 import { findCondition } from '../../status/conditions.ts';
-import { camelCase, oneLine, timestamp, truncate } from '../../util/text.ts';
+import { camelCase, compareText, oneLine, timestamp } from '../../util/text.ts';
 import type { Node, NodeCondition } from '../node.ts';
-import type { Outlook } from './store.ts';
 
 /** The Node conditions that Bellwether owns. Without a fixed reason, the event's type is the reason. */
 export const marks: Record<NoticeKind, { type: string; reason?: string }> = {
@@ -31,36 +30,42 @@ export interface Mark {
 /** The conditions to write. A quiet node gets none, not even a False one. */
 export function markChanges(
   conditions: readonly NodeCondition[],
-  outlook: Outlook,
+  standing: { notices: readonly Notice[]; cleared: ReadonlySet<NoticeKind> },
   now: number,
 ): Mark[] {
   return noticeKinds.flatMap((kind) => {
-    const { type } = marks[kind];
+    const { type, reason } = marks[kind];
     const current = findCondition(conditions, type);
-    const wanted = wantedState(kind, current, outlook);
-    if (!wanted) return [];
-    const since = current?.status === wanted.status ? current.lastTransitionTime : undefined;
-    if (since && current?.reason === wanted.reason && current.message === wanted.message) return [];
-    const lastHeartbeatTime = timestamp(now);
-    return { type, ...wanted, lastTransitionTime: since ?? lastHeartbeatTime, lastHeartbeatTime };
+    // Every program must choose the same one, whichever order it knows them in.
+    const [wanted] = standing.notices
+      .filter((notice) => notice.kind === kind)
+      .map((notice) => ({
+        imminence: imminence(notice),
+        reason: reason ?? camelCase(notice.type),
+        message: messageFor(notice),
+      }))
+      .sort((a, b) => a.imminence - b.imminence || compareText(a.message, b.message));
+    if (wanted) return conditionChange(current, { type, status: 'True', ...wanted }, now);
+    const isOver = isMarked(conditions, kind) && standing.cleared.has(kind);
+    return isOver ? conditionChange(current, { type, ...withdrawn }, now) : [];
   });
 }
 
-function wantedState(kind: NoticeKind, current: NodeCondition | undefined, outlook: Outlook) {
-  const fixedReason = marks[kind].reason;
-  // The sort is stable, so among equals the first source's notice is shown.
-  const [notice] = outlook.notices
-    .filter((candidate) => candidate.kind === kind)
-    .sort((a, b) => imminence(a) - imminence(b));
-  if (notice) {
-    const reason = fixedReason ?? camelCase(notice.type);
-    return { status: 'True', reason, message: messageFor(notice) };
-  }
-  return current && isMarked([current], kind) && outlook.answered.has(kind) ? withdrawn : undefined;
+/** The condition to write, unless the Node has it. */
+export function conditionChange(
+  current: NodeCondition | undefined,
+  { type, status, reason, message }: Omit<Mark, 'lastTransitionTime' | 'lastHeartbeatTime'>,
+  now: number,
+): Mark[] {
+  const since = current?.status === status ? current.lastTransitionTime : undefined;
+  if (since && current?.reason === reason && current.message === message) return [];
+  const lastHeartbeatTime = timestamp(now);
+  const lastTransitionTime = since ?? lastHeartbeatTime;
+  return [{ type, status, reason, message, lastTransitionTime, lastHeartbeatTime }];
 }
 
 const imminence = ({ underWay, deadline }: Notice) =>
-  underWay ? 0 : (deadline ?? Number.MAX_VALUE);
+  underWay ? 0 : Math.floor((deadline ?? Number.MAX_VALUE) / 1000);
 
 /** The same condition with another reason is somebody else's. */
 export function isMarked(conditions: readonly NodeCondition[], kind: NoticeKind): boolean {
@@ -69,8 +74,8 @@ export function isMarked(conditions: readonly NodeCondition[], kind: NoticeKind)
   return current?.status === 'True' && (!reason || current.reason === reason);
 }
 
-/** Bellwether's conditions on a Node, those of withdrawn notices too. */
-export function ownConditions({ status: { conditions } }: Node): NodeCondition[] {
+/** The marks on a Node, those of withdrawn notices too. */
+export function marksOf({ status: { conditions } }: Node): NodeCondition[] {
   return noticeKinds.flatMap((kind) => {
     const current = findCondition(conditions, marks[kind].type);
     const isOurs = isMarked(conditions, kind) || current?.reason === withdrawn.reason;
@@ -79,6 +84,6 @@ export function ownConditions({ status: { conditions } }: Node): NodeCondition[]
 }
 
 function messageFor({ description, deadline }: Notice): string {
-  const sentence = `${truncate(oneLine(description), 900).replace(/\.$/, '')}.`;
+  const sentence = `${oneLine(description).replace(/\.$/, '')}.`;
   return deadline === undefined ? sentence : `${sentence} Deadline: ${timestamp(deadline)}.`;
 }

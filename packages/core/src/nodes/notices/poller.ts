@@ -4,8 +4,8 @@ import type { Context } from '../../util/context.ts';
 import { messageOf } from '../../util/text.ts';
 import { withTimeout } from '../../util/timeout.ts';
 
-const repeatComplaintAfterMs = 60_000;
-const hurriedIntervalMs = 1000;
+const repeatWarningAfterMs = 60_000;
+const minIntervalMs = 1000;
 
 export interface Polled<Answer> {
   name: string;
@@ -13,11 +13,13 @@ export interface Polled<Answer> {
   timeoutMs: number;
   poll(signal: AbortSignal): Promise<Answer>;
   /** Asked after each poll. The signal aborts on shutdown, or when the next poll is wanted early. */
-  hurry?(): AbortSignal;
+  pollEarly?(): AbortSignal;
 }
 
 /** Polls sources for as long as the process runs. No failure ends a loop. */
 export class Poller {
+  /** Whether any source has ever given an answer that was understood. */
+  hasBeenAnswered = false;
   readonly #polls;
   readonly #lastSuccess;
 
@@ -37,12 +39,12 @@ export class Poller {
     onError?: (error: unknown) => void,
   ): Promise<void> {
     const { name: source, intervalMs, timeoutMs } = polled;
-    let complainedAt: number | undefined;
-    const complain = (error: unknown) => {
+    let warnedAt: number | undefined;
+    const warn = (error: unknown) => {
       if (signal.aborted) return;
       this.#polls.inc({ source, result: 'error' });
-      if (clock.elapsed() - (complainedAt ?? -Infinity) < repeatComplaintAfterMs) return;
-      complainedAt = clock.elapsed();
+      if (clock.elapsed() - (warnedAt ?? -Infinity) < repeatWarningAfterMs) return;
+      warnedAt = clock.elapsed();
       log.warn({ source }, `Cannot poll for notices: ${messageOf(error)}`);
     };
 
@@ -51,18 +53,19 @@ export class Poller {
       const startedAt = clock.elapsed();
       try {
         onAnswer(await withTimeout({ clock, timeoutMs, signal }, (limit) => polled.poll(limit)));
+        this.hasBeenAnswered = true;
         this.#polls.inc({ source, result: 'ok' });
         this.#lastSuccess.set({ source }, clock.now() / 1000);
-        if (complainedAt !== undefined) log.info({ source }, 'Polls are answered again');
-        complainedAt = undefined;
+        if (warnedAt !== undefined) log.info({ source }, 'Polls are answered again');
+        warnedAt = undefined;
       } catch (error) {
         onError?.(error);
-        complain(error);
+        warn(error);
       }
       const pause = (ms: number, cut = signal) =>
         sleep(clock, startedAt + ms - clock.elapsed(), cut);
-      if (polled.hurry) await pause(Math.min(intervalMs, hurriedIntervalMs));
-      await pause(intervalMs, polled.hurry?.());
+      if (polled.pollEarly) await pause(Math.min(intervalMs, minIntervalMs));
+      await pause(intervalMs, polled.pollEarly?.());
     }
     // A leader that has stepped down would look as if it had stopped polling.
     this.#lastSuccess.remove({ source });

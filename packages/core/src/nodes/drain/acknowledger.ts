@@ -1,0 +1,52 @@
+import type { Clock } from '../../util/clock.ts';
+import { withTimeout } from '../../util/timeout.ts';
+import type { NodeReporter } from '../node-reporter.ts';
+import type { NoticeStore } from '../notices/store.ts';
+import type { Drain, DrainTarget } from './drain.ts';
+import { volumesToDetach } from './pods.ts';
+
+/** Volumes are waited for until this long before the deadline. */
+const nearlyUpMs = 5000;
+/** With no deadline, a volume that never detaches must not hold the event for good. */
+const maxVolumeWaitMs = 120_000;
+
+/** Tells the cloud, once for each notice, that a drained node's event may start. */
+export class Acknowledger {
+  readonly #acknowledged = new Set<string>();
+  #drainedAt: number | undefined;
+
+  constructor(
+    private readonly reporter: NodeReporter,
+    private readonly store: NoticeStore,
+    private readonly clock: Clock,
+  ) {}
+
+  /** Gives the time at which to call it again, or Infinity. */
+  async reconcile({ node, notices }: DrainTarget, drain: Drain, signal: AbortSignal) {
+    const now = this.clock.now();
+    const isDrained = drain.state?.reason === 'PodsEvicted';
+    this.#drainedAt = isDrained ? (this.#drainedAt ?? now) : undefined;
+    const due = notices.filter(
+      ({ acknowledgeable, id }) => acknowledgeable && !this.#acknowledged.has(id),
+    );
+    if (this.#drainedAt === undefined || due.length === 0) return Infinity;
+
+    // A volume that is still attached when its machine goes is held for six more minutes.
+    const { deadline } = drain;
+    const until = deadline < Infinity ? deadline - nearlyUpMs : this.#drainedAt + maxVolumeWaitMs;
+    if (now < until && volumesToDetach(node, drain.pods) > 0) return until;
+
+    for (const notice of due) {
+      // The notice may have been withdrawn or changed meanwhile.
+      const { source, given } = this.store.sourceOf(node.metadata.name, notice) ?? {};
+      const acknowledge = source?.acknowledge?.bind(source);
+      if (!acknowledge || !given?.acknowledgeable) continue;
+      const limits = { clock: this.clock, timeoutMs: 10_000, signal };
+      await withTimeout(limits, (limit) => acknowledge(given, limit));
+      this.#acknowledged.add(notice.id);
+      const message = `Told the cloud that ${notice.type} event ${notice.id} may start.`;
+      this.reporter.step(node, 'Acknowledged', message);
+    }
+    return Infinity;
+  }
+}
