@@ -136,6 +136,11 @@ settings:
       flag: true
       help: Before a drain, takes the node out of load balancers and waits this long
       schema: *duration
+    drainTimeout:
+      default: ''
+      flag: true
+      help: The deadline of a drain whose notice has none. If empty, such a drain waits for every pod
+      schema: { anyOf: [{ const: '' }, *duration] }
     deleteAtDeadline:
       default: false
       flag: true

@@ -109,6 +109,12 @@ spec:
       {{- end }}
       ports:
         - { name: metrics, containerPort: {{ $values.port }} }
+      {{- /* Ten minutes for a slow node. Not /readyz, since a restart brings the cloud's answer no sooner. */}}
+      startupProbe:
+        httpGet: { path: /healthz, port: metrics }
+        periodSeconds: 2
+        timeoutSeconds: 5
+        failureThreshold: 300
       {{- /* Patient, since a node that is being drained is busy, and a restart would cost it time. */}}
       livenessProbe:
         httpGet: { path: /healthz, port: metrics }

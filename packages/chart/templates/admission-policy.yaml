@@ -1,17 +1,20 @@
 {{- /* RBAC can grant neither "its own Node" nor "these fields". */}}
 
-{{- /* CEL: whether two maps are equal but for some keys. It takes (list new old keys). */}}
+{{- /* CEL: whether two maps are equal but for some keys. It takes (list new old keys [prefix]). */}}
 {{- define "bellwether.sameBut" -}}
-{{- $new := index . 0 }}{{ $old := index . 1 }}{{ $keys := index . 2 | toJson -}}
-{{ $new }}.all(k, k in {{ $keys }} || (k in {{ $old }} && {{ $new }}[k] == {{ $old }}[k])) && {{ $old }}.all(k, k in {{ $keys }} || k in {{ $new }})
+{{- $new := index . 0 }}{{ $old := index . 1 }}{{ $isFree := index . 2 | toJson | printf "k in %s" }}
+{{- range slice . 3 }}{{ $isFree = printf "%s || k.startsWith(%q)" $isFree . }}{{ end -}}
+{{ $new }}.all(k, {{ $isFree }} || (k in {{ $old }} && {{ $new }}[k] == {{ $old }}[k])) && {{ $old }}.all(k, {{ $isFree }} || k in {{ $new }})
 {{- end }}
 
 {{- if and .Values.agent.enabled .Values.agent.admissionPolicy }}
 {{- $agent := include "bellwether.component" (list . "agent") | fromYaml }}
 {{- if not $agent.usesKubelet }}
-{{- $conditions := list "Terminating" "MaintenanceScheduled" "RebalanceRecommended" }}
+{{- $conditions := list "Terminating" "MaintenanceScheduled" "RebalanceRecommended" "DrainInProgress" "Drained" }}
 {{- $label := "node.kubernetes.io/exclude-from-external-load-balancers" }}
 {{- $annotation := "bellwether.dev/cordoned-for" }}
+{{- /* Every owner's, since an agent ends the expired notices of an owner that is gone. */}}
+{{- $notices := "notices.bellwether.dev/" }}
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
 metadata:
@@ -57,11 +60,11 @@ spec:
       expression: >-
         variables.isPod ||
         {{ include "bellwether.sameBut" (list "variables.newSpec" "variables.oldSpec" (list "unschedulable")) }}
-    - message: Bellwether's agent may change only the label {{ $label }} and the annotation {{ $annotation }}
+    - message: Bellwether's agent may change only the label {{ $label }} and the annotations {{ $annotation }} and {{ $notices }}*
       expression: >-
         variables.isPod ||
         {{ include "bellwether.sameBut" (list "variables.newLabels" "variables.oldLabels" (list $label)) }} &&
-        {{ include "bellwether.sameBut" (list "variables.newAnnotations" "variables.oldAnnotations" (list $annotation)) }} &&
+        {{ include "bellwether.sameBut" (list "variables.newAnnotations" "variables.oldAnnotations" (list $annotation) $notices) }} &&
         {{ include "bellwether.sameBut" (list "variables.newMetadata" "variables.oldMetadata" (list "labels" "annotations" "managedFields")) }}
 ---
 apiVersion: admissionregistration.k8s.io/v1

@@ -7,14 +7,17 @@
 {{- $actions := list $values.action $values.onMaintenance $values.onRebalance }}
 {{- $drains := has "drain" $actions }}
 {{- $rules := list (list "" "nodes" "get list watch") }}
-{{- if $drains }}{{ $rules = append $rules (list "" "pods" "list") }}{{ end }}
+{{- if $drains }}{{ $rules = append $rules (list "" "pods" "list watch") }}{{ end }}
 {{- if not $values.dryRun }}
 {{- $rules = append $rules (list "" "nodes/status" "patch") }}
 {{- if or $drains (has "cordon" $actions) }}{{ $rules = append $rules (list "" "nodes" "patch") }}{{ end }}
 {{- if $drains }}{{ $rules = append $rules (list "" "pods/eviction" "create") }}{{ end }}
 {{- if and $drains $values.deleteAtDeadline }}{{ $rules = append $rules (list "" "pods" "delete") }}{{ end }}
-{{- /* Events about Nodes live in `default`. */}}
-{{- include "bellwether.grant" (list $agent "events" "default" (list (list "" "events" "create"))) }}
+{{- /* Events about Nodes live in `default`, and those about pods beside the pods. */}}
+{{- $events := list "" "events" "create" }}
+{{- if $drains }}{{ $rules = append $rules $events }}
+{{- else }}{{ include "bellwether.grant" (list $agent "events" "default" (list $events)) }}
+{{- end }}
 {{- with $agent.cloud.lease }}
 {{- include "bellwether.grantLease" (list $agent .name .scope) }}
 {{- end }}

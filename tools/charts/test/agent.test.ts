@@ -7,6 +7,8 @@ import { APPS } from './helm.ts';
 
 const suite = usePlane();
 const LABEL = 'node.kubernetes.io/exclude-from-external-load-balancers';
+const NOTICES = 'notices.bellwether.dev/';
+const OWNERS = { aws: 'ec2-metadata', azure: 'scheduled-events', openstack: 'nova' };
 
 /** Installs an agent alone, and waits until its admission policy is in force. */
 async function installAgent(app, context, values, level = 'restricted') {
@@ -37,10 +39,8 @@ describe.concurrent('under its service account', () => {
     const level = app === 'aws' ? 'privileged' : 'restricted';
     const { release, machine } = await installAgent(app, context, values, level);
     const { nodeName, path } = machine;
-    const workload = await createPod(plane, 'web', {
-      namespace: await plane.createNamespace(),
-      nodeName,
-    });
+    const namespace = await plane.createNamespace();
+    const workload = await createPod(plane, 'web', { namespace, nodeName });
     const refusedBefore = await release.refusals('agent');
     const agent = await release.start('agent', machine);
 
@@ -48,15 +48,26 @@ describe.concurrent('under its service account', () => {
     await becomes(plane, path, 'Terminating');
     await workload.stopping();
     expect(await plane.get(path)).toMatchObject({
-      metadata: { labels: { [LABEL]: 'true' } },
+      metadata: {
+        labels: { [LABEL]: 'true' },
+        annotations: { [NOTICES + OWNERS[app]]: expect.stringContaining('termination') },
+      },
       spec: { unschedulable: true },
     });
     const reasons = async () => (await eventsOfNode(plane, nodeName)).map(({ reason }) => reason);
     await expect.poll(reasons).toContain('PodEvicted');
+    await expect
+      .poll(async () => (await plane.get(`/api/v1/namespaces/${namespace}/events`)).items)
+      .toMatchObject([{ reason: 'PodEvicted', involvedObject: { kind: 'Pod', name: 'web' } }]);
+    await becomes(plane, path, 'DrainInProgress');
+    await plane.delete(`/api/v1/namespaces/${namespace}/pods/web?gracePeriodSeconds=0`);
+    await becomes(plane, path, 'Drained');
 
     machine.withdraw();
     await becomes(plane, path, 'Terminating', 'False');
     await expect.poll(async () => (await plane.get(path)).spec.unschedulable).toBeUndefined();
+    await becomes(plane, path, 'Drained', 'False');
+    expect((await plane.get(path)).metadata.annotations ?? {}).toEqual({});
     // This pod has no owner, so only BELLWETHER_OWN_POD spares it.
     const own = await plane.get(
       `/api/v1/namespaces/${release.namespace}/pods/${agent.pod.metadata.name}`,
@@ -83,8 +94,16 @@ describe.concurrent('under its service account', () => {
       const values = { action: 'drain', deleteAtDeadline: true };
       const { machine, attempt, patch, setCondition } = await installAgent(app, context, values);
       const whole = { part: '' };
-      for (const type of ['Terminating', 'MaintenanceScheduled', 'RebalanceRecommended']) {
+      const marks = ['Terminating', 'MaintenanceScheduled', 'RebalanceRecommended'];
+      for (const type of [...marks, 'DrainInProgress', 'Drained']) {
         expect(await setCondition(type)).toBe('allowed');
+      }
+      const [own, others] = [NOTICES + OWNERS[app], `${NOTICES}another-owner`];
+      await suite.plane.patch(machine.path, {
+        metadata: { annotations: { [others]: '[{}]', theirs: 'kept' } },
+      });
+      for (const annotations of [{ [own]: '[]' }, { [others]: '[]' }, { [others]: null }]) {
+        expect(await patch({ metadata: { annotations } })).toBe('allowed');
       }
       for (const status of [
         { conditions: [{ type: 'Ready', status: 'False' }] },
@@ -99,7 +118,10 @@ describe.concurrent('under its service account', () => {
       for (const metadata of [
         { labels: { role: 'admin' } },
         { labels: { 'kubernetes.io/hostname': null } },
+        { labels: { [own]: 'true' } },
         { annotations: { note: 'hello' } },
+        { annotations: { theirs: null } },
+        { annotations: { [`other.${own}`]: '[]' } },
         { finalizers: ['example.com/hold'] },
       ]) {
         expect(await patch({ metadata }, whole)).toMatch('only the label');

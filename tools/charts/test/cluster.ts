@@ -130,7 +130,8 @@ export async function fetchFrom(program, path) {
 }
 
 async function untilProbesPass({ spec: { containers } }, program) {
-  for (const { httpGet } of [containers[0].livenessProbe, containers[0].readinessProbe]) {
+  const [{ startupProbe, livenessProbe, readinessProbe }] = containers;
+  for (const { httpGet } of [startupProbe, livenessProbe, readinessProbe]) {
     const passes = async () => (await fetchFrom(program, httpGet.path)).ok;
     await waitFor(httpGet.path, passes, { timeoutMs: 60_000 });
   }

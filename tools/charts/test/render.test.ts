@@ -83,6 +83,7 @@ test.for([
   ['aws', { agent: { actoin: 'drain' } }, 'actoin'],
   ['aws', { agent: { action: 'evict' } }, 'action'],
   ['aws', { controller: { grace: '5 minutes' } }, 'grace'],
+  ['aws', { agent: { drainTimeout: 'never' } }, 'drainTimeout'],
   ['aws', { controller: { resources: { limit: {} } } }, 'limit'],
   ['aws', { agent: { acknowledge: true } }, 'acknowledge'],
   ['aws', { controller: { enabled: false } }, 'nothing to install'],
@@ -98,7 +99,15 @@ test.for([
 
 const reading = ['* get nodes', '* list nodes', '* watch nodes'];
 const marking = [...reading, '* patch nodes/status', 'default create events'];
-const draining = [...marking, '* patch nodes', '* list pods', '* create pods/eviction'];
+const readingPods = ['* list pods', '* watch pods'];
+const draining = [
+  ...reading,
+  ...readingPods,
+  '* patch nodes/status',
+  '* patch nodes',
+  '* create pods/eviction',
+  '* create events',
+];
 
 test.for([
   [{}, marking],
@@ -106,12 +115,21 @@ test.for([
   [{ onRebalance: 'cordon' }, [...marking, '* patch nodes']],
   [{ onMaintenance: 'drain' }, draining],
   [{ action: 'drain', deleteAtDeadline: true }, [...draining, '* delete pods']],
-  [{ action: 'drain', dryRun: true }, [...reading, '* list pods']],
+  [{ action: 'drain', dryRun: true }, [...reading, ...readingPods]],
   [{ action: 'drain', credentials: 'kubelet' }, []],
 ])('an agent with %j gets no more rights than it needs', async ([values, rights]) => {
   const objects = await agentAlone('aws', values);
   expect(rightsIn(objects).sort()).toEqual(rights.toSorted());
   expect(ofKind(objects, 'CustomResourceDefinition', 'Deployment')).toEqual([]);
+});
+
+test('a drain has a timeout only if it is given one', async () => {
+  const timeouts = async (values) =>
+    podOf(await agentAlone('aws', values)).spec.containers[0].args.filter((arg) =>
+      arg.startsWith('--drain-timeout'),
+    );
+  expect(await timeouts({})).toEqual([]);
+  expect(await timeouts({ drainTimeout: '15m' })).toEqual(['--drain-timeout=15m']);
 });
 
 test('a controller for one namespace gets cluster-wide rights only to what has no namespace', async () => {
