@@ -71,6 +71,25 @@ export async function findControlPlane(context, archive) {
   );
 }
 
+/**
+ * Finds or installs those three, and what envtest lacks: the scheduler, the controller manager and
+ * the kubelet. All come from one folder, so that their versions agree.
+ * @param {import('./cache.js').Context} context
+ */
+export async function findWholeCluster(context) {
+  const all = [...programs, 'kube-controller-manager', 'kube-scheduler', 'kubelet'];
+  const assets = context.env.KUBEBUILDER_ASSETS;
+  if (assets && all.every((program) => hasProgram(assets, program))) return resolve(assets);
+  return installFromConda({ ...FROM_CONDA, programs: all }, context);
+}
+
+/** Call it before `startControlPlane({ controllers: true })`. Gives the programs' folder. */
+export async function provideWholeCluster() {
+  const folder = await findWholeCluster(WORKSPACE);
+  process.env.KUBEBUILDER_ASSETS = folder;
+  return folder;
+}
+
 /** Tells the testkit, here and in child processes, where the programs are. Also vitest's globalSetup. */
 export default async function provideControlPlane() {
   const folder = await findControlPlane(WORKSPACE, archiveForThisMachine());

@@ -6,7 +6,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { serveOnLoopback } from '@bellwether/testkit';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { findControlPlane } from './control-plane.js';
+import { findControlPlane, findWholeCluster } from './control-plane.js';
 
 const PROGRAMS = ['etcd', 'kube-apiserver', 'kubectl'];
 
@@ -91,6 +91,21 @@ test.each(['micromamba', 'conda'])('prefers %s, confined to conda-forge', async 
     '--override-channels --channel conda-forge --prefix',
   );
   expect(downloads).toBe(0);
+});
+
+test("a whole cluster comes from conda where there are only envtest's programs", async () => {
+  const whole = join(dir, 'whole');
+  const all = [...PROGRAMS, 'kube-controller-manager', 'kube-scheduler', 'kubelet'];
+  for (const name of all) writeProgram(whole, name);
+  writeProgram(
+    join(dir, 'path'),
+    'micromamba',
+    `PATH=/usr/bin:/bin; until [ "$1" = --prefix ]; do shift; done; mkdir "$2"; cp -R '${whole}' "$2/bin"`,
+  );
+  const findWith = (KUBEBUILDER_ASSETS) =>
+    findWholeCluster({ env: { KUBEBUILDER_ASSETS, PATH: join(dir, 'path') }, cache });
+  expect(await findWith(whole)).toBe(whole);
+  expect(fs.readdirSync(await findWith(assets)).sort()).toEqual(all.sort());
 });
 
 test('falls back to the archive when conda fails', async () => {

@@ -70,6 +70,7 @@ export async function createAuthority(): Promise<Authority> {
           new x509.ExtendedKeyUsageExtension([x509.ExtendedKeyUsage.serverAuth]),
           new x509.SubjectAlternativeNameExtension([
             { type: 'ip', value: LOOPBACK },
+            { type: 'ip', value: '10.0.0.1' }, // The `kubernetes` Service, which pods call.
             { type: 'dns', value: 'localhost' },
           ]),
         ],

@@ -12,6 +12,7 @@ import {
   type AuditEntry,
   type AuditFilter,
 } from './audit-log.ts';
+import { CONTROLLERS, startController, untilPodsAdmitted } from './controllers.ts';
 import { prepareServerKeys, writeKubeconfig, type Identity } from './credentials.ts';
 import { createNamespace, createNode, type NodeOptions } from './fixtures.ts';
 import { killServer, locate, retryOnTakenPort, startApiServer, startEtcd } from './servers.ts';
@@ -19,6 +20,10 @@ import { killServer, locate, retryOnTakenPort, startApiServer, startEtcd } from 
 export interface ControlPlaneOptions {
   /** False spares a benchmark the audit log; `requests` and `writes` then throw. */
   audit?: boolean;
+  /** Also runs the real kube-controller-manager and kube-scheduler, each as a user of that name. */
+  controllers?: boolean;
+  /** The API server's; else a free one. */
+  port?: number;
 }
 
 /** A real etcd and kube-apiserver. Its own calls are those of the user `admin`. */
@@ -54,13 +59,16 @@ export interface ControlPlane extends ApiClient {
 
 export async function startControlPlane({
   audit = true,
+  controllers = false,
+  port: wantedPort,
 }: ControlPlaneOptions = {}): Promise<ControlPlane> {
   const kubectlPath = locate('kubectl');
   const { path: dir, remove } = scratchDirectory();
   let etcd: Child | undefined;
   let apiServer: Child | undefined;
+  const others: Child[] = [];
   const stop = async () => {
-    await Promise.all([killServer(apiServer), killServer(etcd)]);
+    await Promise.all([...others, apiServer, etcd].map(killServer));
     await remove();
   };
 
@@ -76,9 +84,11 @@ export async function startControlPlane({
       `--etcd-servers=${etcdUrl}`,
       ...(await prepareServerKeys(dir, authority)),
       ...(audit ? await prepareAuditLog(dir) : []),
+      // It takes a controller manager to make service accounts and to lift a new node's taint.
+      ...(controllers ? [] : ['--disable-admission-plugins=ServiceAccount,TaintNodesByCondition']),
     ];
     const { url, api, dropConnections, launch } = await retryOnTakenPort(async () => {
-      const port = await freePort();
+      const port = wantedPort ?? (await freePort());
       const url = `https://${LOOPBACK}:${port}`;
       const { getText, ...client } = connect(url, { ca: authority.ca, ...admin });
       const isReady = async () =>
@@ -98,6 +108,15 @@ export async function startControlPlane({
       if (apiServer) await flushAuditLog(dir, api);
       return readAuditLog(dir, filter);
     };
+
+    if (controllers) {
+      for (const name of CONTROLLERS) {
+        const own = await kubeconfigFor({ user: name, groups: ['system:masters'] });
+        const tls = { ca: authority.ca, ...admin };
+        others.push(await startController(name, { dir, kubeconfig: own, tls }));
+      }
+      await untilPodsAdmitted(api, 'default');
+    }
 
     return {
       ...api,
@@ -119,7 +138,11 @@ export async function startControlPlane({
         throw new Error(`kubectl ${args.join(' ')} failed: ${kubectl.stderr()}`);
       },
       apply: (manifests) => apply(api, manifests),
-      createNamespace: () => createNamespace(api),
+      async createNamespace() {
+        const namespace = await createNamespace(api);
+        if (controllers) await untilPodsAdmitted(api, namespace);
+        return namespace;
+      },
       createNode: (name, options) => createNode(api, name, options),
       requests,
       writes: async (filter) =>

@@ -10,7 +10,13 @@ export interface Identity {
   validForMs?: number;
 }
 
-const caFile = (dir: string) => join(dir, 'ca.crt');
+export const caFile = (dir: string) => join(dir, 'ca.crt');
+
+/** Every server of one control plane has the same certificate. */
+export const servingFlags = (dir: string) => [
+  `--tls-cert-file=${join(dir, 'server.crt')}`,
+  `--tls-private-key-file=${join(dir, 'server.key')}`,
+];
 
 /** Writes the API server's keys and returns its flags for them. */
 export async function prepareServerKeys(dir: string, authority: Authority): Promise<string[]> {
@@ -27,8 +33,7 @@ export async function prepareServerKeys(dir: string, authority: Authority): Prom
   await writeFile(tokenKeyFile, privateKey.export({ type: 'sec1', format: 'pem' }));
   return [
     `--client-ca-file=${caFile(dir)}`,
-    `--tls-cert-file=${certFile}`,
-    `--tls-private-key-file=${keyFile}`,
+    ...servingFlags(dir),
     `--service-account-key-file=${tokenKeyFile}`,
     `--service-account-signing-key-file=${tokenKeyFile}`,
   ];

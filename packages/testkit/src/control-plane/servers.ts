@@ -10,7 +10,9 @@ const PORT_ATTEMPTS = 5;
 
 class PortTakenError extends Error {}
 
-export function locate(program: 'etcd' | 'kube-apiserver' | 'kubectl'): string {
+type Program = 'etcd' | 'kubectl' | `kube-${'apiserver' | 'controller-manager' | 'scheduler'}`;
+
+export function locate(program: Program): string {
   const { KUBEBUILDER_ASSETS: assets, PATH = '' } = process.env;
   const path = (assets ? [assets] : PATH.split(delimiter))
     .map((folder) => resolve(folder, program))
@@ -104,8 +106,6 @@ export function startApiServer(port: number, flags: string[], isReady: () => Pro
       '--service-cluster-ip-range=10.0.0.0/24',
       '--authorization-mode=Node,RBAC',
       '--enable-admission-plugins=NodeRestriction',
-      // No controller manager runs to make service accounts or to lift a new node's taint.
-      '--disable-admission-plugins=ServiceAccount,TaintNodesByCondition',
       '--allow-privileged',
     ],
     isReady,
