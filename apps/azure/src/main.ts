@@ -1,5 +1,10 @@
 #!/usr/bin/env node
-import { checkCommands, nodeAgentCommand, runCommandLine } from '@bellwether/core/provider';
+import {
+  checkCommands,
+  coordinatorCommand,
+  nodeAgentCommand,
+  runCommandLine,
+} from '@bellwether/core/provider';
 import manifest from '../package.json' with { type: 'json' };
 import { clusterApiFlags } from './bindings/flags.ts';
 import { endpointFlags, endpointsFrom } from './endpoints.ts';
@@ -35,5 +40,6 @@ await runCommandLine({
         return noticeSources(flags, context);
       },
     }),
+    coordinatorCommand({ flags: {} }),
   ],
 });

@@ -1,51 +1,31 @@
 import {
   ApiError,
+  cleanupPatch,
   defineCommand,
   KubeClient,
   kubeconfigFlags,
   listAll,
   nodes as nodeResource,
   nodeSchema,
-  noticeAnnotationPrefix,
-  ownConditions,
   pathOf,
   switchFlag,
-  undoChange,
+  tracesOn,
   type Node,
 } from '@bellwether/core/internal';
 import { printError, printWarning } from './print-error.ts';
 
-const maxAttempts = 10;
-
-/** What is Bellwether's on a Node, in words. */
-function tracesOn(node: Node): string[] {
-  return [
-    ...ownConditions(node).map(({ type }) => `condition ${type}`),
-    ...(node.cordon === 'bellwether' ? ['cordon'] : []),
-    ...(node.exclusion === 'bellwether' ? ['load balancer exclusion'] : []),
-    ...(node.cordonedFor.length > 0 ? ['annotation'] : []),
-    ...(node.noticeOwners ?? []).map((owner) => `notices of ${owner}`),
-  ];
-}
+const maxWrites = 15;
 
 async function removeTraces(client: KubeClient, listed: Node): Promise<void> {
   const path = (subresource?: string) => pathOf(nodeResource, listed.metadata, subresource);
-  for (let node = listed, attempt = 1; ; attempt++) {
+  for (let node = listed, writes = 0, next; (next = cleanupPatch(node)); writes++) {
+    if (writes === maxWrites) throw new Error('it keeps changing; stop the agents first');
     try {
-      const undo = undoChange(node);
-      if (undo) node = nodeSchema.parse(await client.patch(path(), 'strategic', undo.patch));
-      const conditions = ownConditions(node).map(({ type }) => ({ type, $patch: 'delete' }));
-      const { resourceVersion } = node.metadata;
-      const keys = (node.noticeOwners ?? []).map((owner) => noticeAnnotationPrefix + owner);
-      const annotations = Object.fromEntries(keys.map((key) => [key, null]));
-      const patch = { metadata: { resourceVersion, annotations }, status: { conditions } };
-      if (conditions.length + keys.length > 0)
-        await client.patch(path('status'), 'strategic', patch);
-      return;
+      node = nodeSchema.parse(await client.patch(path(next.subresource), 'strategic', next.patch));
     } catch (error) {
       const status = error instanceof ApiError && error.status;
       if (status === 404) return;
-      if (status !== 409 || attempt === maxAttempts) throw error;
+      if (status !== 409) throw error;
       node = nodeSchema.parse(await client.get(path()));
     }
   }
@@ -54,7 +34,7 @@ async function removeTraces(client: KubeClient, listed: Node): Promise<void> {
 export const cleanup = defineCommand({
   name: 'cleanup',
   summary:
-    "take Bellwether's notices, conditions, labels and cordons off the Nodes; stop the agents first",
+    "take Bellwether's notices, conditions, labels, taints and cordons off the Nodes; stop the agents first",
   flags: { dryRun: switchFlag('say what would be removed, and write nothing'), ...kubeconfigFlags },
   async run(flags, { clock, signal }) {
     const client = await KubeClient.connect(flags.kubeconfig, clock);

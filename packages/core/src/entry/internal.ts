@@ -14,7 +14,7 @@ export {
   type Resource,
 } from '../kube/resource.ts';
 
-export { undoChange } from '../nodes/drain/cordon.ts';
+export { cleanupPatch, tracesOn } from '../nodes/cleanup.ts';
 export { nodes, nodeSchema, type Node } from '../nodes/node.ts';
 export { ownConditions } from '../nodes/own-conditions.ts';
 
@@ -23,4 +23,3 @@ export { defineCommand, runCommandLine } from '../cli/command-line.ts';
 export { choice, switchFlag } from '../cli/flags.ts';
 export { kubeconfigFlags, namespaceName } from '../cli/service-flags.ts';
 export { drawTree, styleFor, wantsColor, type Branch } from '../cli/tree.ts';
-export { noticeAnnotationPrefix } from '../nodes/notices/record.ts';

@@ -51,12 +51,22 @@ export {
   type SectionOf,
 } from '../provider/kind.ts';
 export { eventDate, noticesIn, parseJson } from '../provider/notice-helpers.ts';
+export {
+  agentCloud,
+  type Cluster,
+  type CoordinatorCloud,
+  type DrainOutcome,
+  type Machine,
+} from '../provider/coordinator.ts';
 export type {
   FleetAnswer,
   FleetSource,
   Notice,
   NoticeKind,
   NoticeSource,
+  PowerState,
+  PowerStates,
+  Source,
 } from '../provider/notice.ts';
 export { absent, optionalSecretLine, secretLine } from '../provider/probe-helpers.ts';
 export type {
@@ -91,6 +101,13 @@ export {
   type Flags,
   type FlagValues,
 } from '../cli/flags.ts';
-export { fleetAgentCommand, nodeAgentCommand } from '../cli/nodes/commands.ts';
-export type { FleetAgentFlags, FleetContext, NodeAgentFlags } from '../cli/nodes/flags.ts';
+export { coordinatorCommand, fleetAgentCommand, nodeAgentCommand } from '../cli/nodes/commands.ts';
+export {
+  outOfServiceFlags,
+  pollIntervalFlag,
+  type CoordinatorFlags,
+  type FleetAgentFlags,
+  type FleetContext,
+  type NodeAgentFlags,
+} from '../cli/nodes/flags.ts';
 export { namespaceName } from '../cli/service-flags.ts';

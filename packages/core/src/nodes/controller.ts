@@ -2,13 +2,20 @@ import type { LeaderContext } from '../kube/leader-election.ts';
 import type { Notice, Source } from '../provider/notice.ts';
 import { Controller, type ControllerOptions } from '../runtime/controller.ts';
 import type { Clock } from '../util/clock.ts';
+import type { OnDrainEnded } from './drain/acknowledger.ts';
 import { DrainReconciler } from './drain/reconciler.ts';
 import { DryRun } from './dry-run.ts';
 import { ConditionReconciler } from './notices/condition-reconciler.ts';
 import { NoticeStore } from './notices/store.ts';
 import type { AgentParts } from './parts.ts';
 
-/** SourceAnswers notices with marks and actions, each in a queue of its own, and retries until they hold. */
+export interface NodeControllerOptions {
+  /** For a cloud's agent, which the first release's marks belong to. */
+  adoptsMarks: boolean;
+  onDrainEnded?: OnDrainEnded;
+}
+
+/** Answers notices with marks and actions, each in a queue of its own, and retries until they hold. */
 export class NodeController {
   readonly #store: NoticeStore;
   readonly #conditions: ConditionReconciler;
@@ -16,10 +23,15 @@ export class NodeController {
   /** A dry run has none: its one queue logs both. */
   readonly #actions: { queue: Controller; drains: DrainReconciler } | undefined;
 
-  constructor(parts: AgentParts, sources: readonly Source[], local: LeaderContext) {
+  constructor(
+    parts: AgentParts,
+    sources: readonly Source[],
+    local: LeaderContext,
+    { adoptsMarks, onDrainEnded }: NodeControllerOptions,
+  ) {
     const leader = { ...local, clock: cloudClock(local.clock, sources) };
     const { clock } = leader;
-    const store = (this.#store = new NoticeStore(sources, { adoptsMarks: true, clock }));
+    const store = (this.#store = new NoticeStore(sources, { adoptsMarks, clock }));
     this.#conditions = new ConditionReconciler(parts, store, leader);
     const run = (name: string, maxMs: number, worker: Pick<ControllerOptions, 'reconcile'>) =>
       new Controller(
@@ -38,11 +50,17 @@ export class NodeController {
       // The queue's name is a released label of metrics.
       this.#marks = run('rehearsal', 10_000, new DryRun(parts, store, clock));
     } else {
-      const drains = new DrainReconciler(parts, store, leader, (name) => queue.enqueue(name));
+      const drains = new DrainReconciler(parts, store, leader, {
+        enqueue: (name) => queue.enqueue(name),
+        onDrainEnded,
+      });
       const queue: Controller = run('actions', 2000, drains);
       this.#marks = run('marks', 1000, this.#conditions);
       this.#actions = { queue, drains };
     }
+    // A new leader finds what another has left unfinished.
+    for (const [name, node] of parts.nodes.entries())
+      if (node.notices ?? node.cordonedFor[0]) this.#enqueue(name, false);
     parts.nodes.onChange(leader.signal, (name) => this.#enqueue(name, false));
   }
 

@@ -36,10 +36,11 @@ export class DryRun {
       ({ type, status, reason, message }) => `Would set ${type}=${status}, ${reason}: ${message}`,
     );
     if (plan.isOver && undoChange(node)) lines.push('Would undo what an earlier run did.');
+    if (plan.waitingFor.length > 0) lines.push('Would wait for a turn, and then cordon and drain.');
     if (cordonChange(node, plan.cordonFor)) {
       lines.push(`Would cordon for ${conditionsFor(plan.cordonFor).join(', ')}.`);
     }
-    if (plan.drainFor.length > 0) {
+    if (plan.drainFor.length + plan.waitingFor.length > 0) {
       const skip = (problem: string) => log.warn(problem);
       const pods = await listAll(this.parts.client, podsOn(name), podSchema, signal, skip);
       const leaving = inEvictionOrder(pods.filter((pod) => mustLeave(pod, this.parts.ownPod)));

@@ -7,6 +7,10 @@ import type { Mark } from './notices/marks.ts';
 
 /** Each step of an action, by the reason and the type of its Event. */
 const steps = {
+  TurnGranted: 'Normal',
+  TurnEnded: 'Normal',
+  TurnExpired: 'Warning',
+  DrainForced: 'Warning',
   Cordoned: 'Normal',
   ExcludedFromLoadBalancers: 'Normal',
   DrainStarted: 'Normal',
@@ -16,6 +20,9 @@ const steps = {
   Drained: 'Normal',
   DrainIncomplete: 'Warning',
   Acknowledged: 'Normal',
+  HookCompleted: 'Normal',
+  OutOfService: 'Warning',
+  BackInService: 'Normal',
   Uncordoned: 'Normal',
   ReturnedToLoadBalancers: 'Normal',
 } as const;

@@ -1,7 +1,9 @@
 import * as z from 'zod';
 import { fieldManager } from '../kube/client.ts';
 import { coreResource, metadataSchema } from '../kube/resource.ts';
+import { findCondition } from '../status/conditions.ts';
 import { noticeAnnotationPrefix, readRecords, type NoticeRecord } from './notices/record.ts';
+import { readTurn, turnAnnotation, turnLabel } from './turns/record.ts';
 
 export const nodes = coreResource('nodes');
 
@@ -9,6 +11,17 @@ export const nodes = coreResource('nodes');
 export const exclusionLabel = 'node.kubernetes.io/exclude-from-external-load-balancers';
 /** The conditions for which Bellwether has cordoned the node, with commas between. */
 export const cordonAnnotation = 'bellwether.dev/cordoned-for';
+/** Tells that the out-of-service taint is Bellwether's. */
+export const outOfServiceAnnotation = 'bellwether.dev/out-of-service';
+
+const taintSchema = z.object({
+  key: z.string(),
+  value: z.string().optional(),
+  effect: z.string(),
+  timeAdded: z.string().nullish(),
+});
+
+export type Taint = z.infer<typeof taintSchema>;
 
 const nodeConditionSchema = z.object({
   type: z.string(),
@@ -75,12 +88,18 @@ function volumesIn(status: { volumesAttached: { name: string }[]; volumesInUse: 
 export const nodeSchema = z
   .object({
     metadata: metadataSchema.extend({
-      labels: z.object({ [exclusionLabel]: z.string().optional() }).default({}),
+      labels: z
+        .object({ [exclusionLabel]: z.string().optional(), [turnLabel]: z.string().optional() })
+        .default({}),
       annotations: z.record(z.string(), z.string()).default({}),
       managedFields: z.array(managerSchema).default([]),
     }),
     spec: z
-      .object({ providerID: z.string().optional(), unschedulable: z.boolean().optional() })
+      .object({
+        providerID: z.string().optional(),
+        unschedulable: z.boolean().optional(),
+        taints: z.array(taintSchema).optional(),
+      })
       .default({}),
     status: z
       .object({
@@ -95,6 +114,11 @@ export const nodeSchema = z
     status: { conditions: status.conditions },
     ...recordsIn(annotations),
     ...volumesIn(status),
+    ...(spec.taints && { taints: spec.taints }),
+    ...(labels[turnLabel] !== undefined && {
+      turn: readTurn(labels[turnLabel], annotations[turnAnnotation]),
+    }),
+    ...(outOfServiceAnnotation in annotations && { isOutOfService: true }),
     providerID: spec.providerID,
     hasManagers: managedFields.length > 0,
     cordon: holderOf(
@@ -112,3 +136,6 @@ export const nodeSchema = z
 
 export type Node = z.infer<typeof nodeSchema>;
 export type NodeCondition = z.infer<typeof nodeConditionSchema>;
+
+export const isNodeReady = ({ status }: Node): boolean =>
+  findCondition(status.conditions, 'Ready')?.status === 'True';

@@ -9,6 +9,7 @@ export interface ActionOptions {
   drainDelay: number;
   drainTimeout?: number | undefined;
   deleteAtDeadline: boolean;
+  waitForTurn?: boolean;
   ownPod: string | undefined;
   dryRun: boolean;
 }

@@ -1,25 +1,28 @@
 import { hostname } from 'node:os';
 import { KubeClient } from '../kube/client.ts';
 import { EventRecorder } from '../kube/events.ts';
-import { WatchCache, type WatchOptions } from '../kube/watch-cache.ts';
-import { Metrics } from '../runtime/metrics.ts';
+import { WatchCache } from '../kube/watch-cache.ts';
+import type { Metrics } from '../runtime/metrics.ts';
 import type { Context } from '../util/context.ts';
 import { NodeReporter } from './node-reporter.ts';
-import { nodes, nodeSchema, type Node } from './node.ts';
+import { nodes, nodeSchema } from './node.ts';
 import { Poller } from './notices/poller.ts';
 import type { ActionOptions } from './options.ts';
 
 export type AgentParts = Awaited<ReturnType<typeof assembleAgent>>;
 
-/** What both kinds of agent are made of, for the life of the process. */
+/** What an agent and a coordinator are made of, for the life of the process. */
 export async function assembleAgent(
   flags: ActionOptions & { kubeconfig: string | undefined },
-  watch: Pick<WatchOptions<Node>, 'fieldSelector'>,
+  {
+    component,
+    metrics,
+    fieldSelector,
+  }: { component: string; metrics: Metrics; fieldSelector?: string },
   context: Context,
 ) {
   const client = await KubeClient.connect(flags.kubeconfig, context.clock);
-  const metrics = new Metrics();
-  const events = new EventRecorder(client, 'bellwether-agent', context);
+  const events = new EventRecorder(client, component, context);
   return {
     flags,
     metrics,
@@ -30,7 +33,7 @@ export async function assembleAgent(
     nodes: new WatchCache(client.withOwnSockets(), {
       resource: nodes,
       schema: nodeSchema,
-      ...watch,
+      fieldSelector,
     }),
     reporter: new NodeReporter(events, metrics, context.log),
     poller: new Poller(metrics),

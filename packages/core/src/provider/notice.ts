@@ -51,6 +51,15 @@ export interface NoticeSource extends Source {
 /** The notices that stand now, by machine ID. Of a machine that is left out, nothing is known. */
 export type FleetAnswer = ReadonlyMap<string, readonly Notice[]>;
 
+/** `off` only if the machine is certainly off, with no task pending, and not hibernated. */
+export type PowerState = 'off' | 'on';
+
+/** Reads the cloud afresh. Of a machine that is left out, nothing certain is known. */
+export type PowerStates = (
+  machines: readonly string[],
+  signal: AbortSignal,
+) => Promise<ReadonlyMap<string, PowerState>>;
+
 /** What one agent for a whole cluster asks the cloud's API. */
 export interface FleetSource extends Source {
   /** The machine's ID in a Node's `providerID`, or undefined if it is another cloud's or region's. */
@@ -59,6 +68,8 @@ export interface FleetSource extends Source {
   adviceIfUnseen: string;
   /** Agents of one cluster that watch different machines, as in two regions, each have a Lease. */
   scope: string | undefined;
+  /** Given under `--out-of-service`. */
+  powerStates?: PowerStates | undefined;
   /**
    * `machines` are those that have a Node. An all-clear for another spares a poll when its Node comes.
    * `tellLater` takes what a slow question finds out after the poll has answered.

@@ -1,10 +1,13 @@
+import { agentCloud, type CoordinatorCloud } from '../../provider/coordinator.ts';
 import type { FleetSource, NoticeSource } from '../../provider/notice.ts';
 import type { Context } from '../../util/context.ts';
 import { defineCommand, type Command } from '../command-line.ts';
 import type { Flags, FlagValues } from '../flags.ts';
 import {
+  coordinatorFlags,
   fleetAgentFlags,
   nodeAgentFlags,
+  type CoordinatorFlags,
   type FleetAgentFlags,
   type FleetContext,
   type NodeAgentFlags,
@@ -41,8 +44,32 @@ export function fleetAgentCommand<F extends Flags>(cloud: {
     summary: 'mark the Nodes that the cloud is about to take away',
     flags: { ...cloud.flags, ...fleetAgentFlags(cloud.defaults) },
     async run(flags, context) {
-      const { runFleetAgent } = await import('./run-fleet-agent.ts');
-      await runFleetAgent((metered) => cloud.loadSource(flags, metered), flags, context);
+      const { runCoordinator } = await import('./run-coordinator.ts');
+      const load = async (metered: FleetContext) =>
+        agentCloud(await cloud.loadSource(flags, metered));
+      await runCoordinator(load, flags, context);
+      return 0;
+    },
+  });
+}
+
+/** The `coordinator` command. A cloud that has nothing to ask its API leaves out `load`. */
+export function coordinatorCommand<F extends Flags>(cloud: {
+  /** The cloud's own flags. */
+  flags: F;
+  /** Gives undefined if no flag calls for the cloud, and then needs no credentials. May throw a UsageError. */
+  load?(
+    flags: CoordinatorFlags & FlagValues<F>,
+    context: FleetContext,
+  ): Promise<CoordinatorCloud | undefined>;
+}): Command {
+  return defineCommand({
+    name: 'coordinator',
+    summary: "give the cluster's drains their turns, and tell people of them",
+    flags: { ...cloud.flags, ...coordinatorFlags },
+    async run(flags, context) {
+      const { runCoordinator } = await import('./run-coordinator.ts');
+      await runCoordinator(async (metered) => cloud.load?.(flags, metered), flags, context);
       return 0;
     },
   });

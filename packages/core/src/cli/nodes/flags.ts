@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import type { MaxDraining } from '../../nodes/turns/plan.ts';
 import type { Metrics } from '../../runtime/metrics.ts';
 import type { Context } from '../../util/context.ts';
 import { duration } from '../../util/duration.ts';
@@ -45,19 +46,38 @@ const actionFlags = {
   dryRun: switchFlag('log what would be marked and done, and write nothing'),
 } satisfies Flags;
 
-/** What every agent takes. */
-function agentFlags(defaults: { pollInterval: string }) {
-  return {
-    ...serviceFlags,
-    pollInterval: {
-      help: 'time between polls for a termination notice',
-      value: 'duration',
-      default: defaults.pollInterval,
-      schema: duration('10ms'),
-    },
-    ...actionFlags,
-  } satisfies Flags;
-}
+export const pollIntervalFlag = (usual: string) => ({
+  help: 'time between polls for a termination notice',
+  value: 'duration',
+  default: usual,
+  schema: duration('10ms'),
+});
+
+export const outOfServiceFlags = {
+  outOfService: switchFlag(
+    'taint a Node that is not Ready and whose machine is off, so that its pods and volumes move at once',
+  ),
+} satisfies Flags;
+
+export const coordinatorFlags = {
+  ...serviceFlags,
+  ...leaderFlags,
+  maxDraining: {
+    help: 'how many nodes may drain at once for maintenance or a rebalance: a number, or a share such as 10%',
+    value: 'count',
+    default: '10%',
+    schema: z
+      .string()
+      .regex(
+        /^([1-9]\d{0,5}|([1-9]\d?|100)%)$/,
+        'must be a number from 1, or a share from 1% to 100%',
+      )
+      .transform((text): MaxDraining =>
+        text.endsWith('%') ? { percent: parseInt(text) } : { count: Number(text) },
+      ),
+  },
+  ...actionFlags,
+} satisfies Flags;
 
 export function nodeAgentFlags(defaults: { metadataUrl: string; pollInterval: string }) {
   return {
@@ -77,15 +97,21 @@ export function nodeAgentFlags(defaults: { metadataUrl: string; pollInterval: st
       default: defaults.metadataUrl,
       schema: httpUrl,
     },
-    ...agentFlags(defaults),
+    ...serviceFlags,
+    pollInterval: pollIntervalFlag(defaults.pollInterval),
+    ...actionFlags,
+    waitForTurn: switchFlag(
+      'drain for maintenance or a rebalance only when the coordinator gives a turn, or time runs short',
+    ),
   } satisfies Flags;
 }
 
 export const fleetAgentFlags = (defaults: { pollInterval: string }) => ({
-  ...agentFlags(defaults),
-  ...leaderFlags,
+  pollInterval: pollIntervalFlag(defaults.pollInterval),
+  ...coordinatorFlags,
 });
 
 export type NodeAgentFlags = FlagValues<ReturnType<typeof nodeAgentFlags>>;
 export type FleetAgentFlags = FlagValues<ReturnType<typeof fleetAgentFlags>>;
+export type CoordinatorFlags = FlagValues<typeof coordinatorFlags>;
 export type FleetContext = Context & { metrics: Metrics };

@@ -6,6 +6,7 @@ import { assembleAgent } from '../../nodes/parts.ts';
 import { PartialAnswer } from '../../provider/notice-helpers.ts';
 import type { NoticeSource } from '../../provider/notice.ts';
 import { serveHealth } from '../../runtime/health-server.ts';
+import { Metrics } from '../../runtime/metrics.ts';
 import { sleep } from '../../util/clock.ts';
 import type { Context } from '../../util/context.ts';
 import { runAll } from '../../util/run-all.ts';
@@ -23,7 +24,15 @@ export async function runNodeAgent(
 ): Promise<void> {
   const { nodeName: name } = flags;
   const named = { ...parent, log: parent.log.child({ name }) };
-  const parts = await assembleAgent(flags, { fieldSelector: `metadata.name=${name}` }, parent);
+  const parts = await assembleAgent(
+    flags,
+    {
+      component: 'bellwether-agent',
+      metrics: new Metrics(),
+      fieldSelector: `metadata.name=${name}`,
+    },
+    parent,
+  );
   const { client, nodes, metrics, poller } = parts;
   const waitsFor = () => {
     if (!nodes.get(name)) return nodes.isSynced ? `Node ${name}` : 'the API server';
@@ -31,7 +40,12 @@ export async function runNodeAgent(
   };
   if (flags.listen) await serveHealth(flags.listen, { metrics, waitsFor }, named);
 
-  const controller = new NodeController(parts, sources, { ...parent, mayWrite: () => true });
+  const controller = new NodeController(
+    parts,
+    sources,
+    { ...parent, mayWrite: () => true },
+    { adoptsMarks: true },
+  );
   const poll = (source: NoticeSource) => (context: Context) =>
     poller.run(
       source,

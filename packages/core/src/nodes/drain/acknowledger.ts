@@ -1,6 +1,9 @@
+import type { DrainOutcome } from '../../provider/coordinator.ts';
 import type { Clock } from '../../util/clock.ts';
 import { withTimeout } from '../../util/timeout.ts';
 import type { NodeReporter } from '../node-reporter.ts';
+import type { Node } from '../node.ts';
+import type { NoticeRecord } from '../notices/record.ts';
 import type { NoticeStore } from '../notices/store.ts';
 import type { Drain, DrainTarget } from './drain.ts';
 import { volumesToDetach } from './pods.ts';
@@ -10,15 +13,19 @@ const nearlyUpMs = 5000;
 /** With no deadline, a volume that never detaches must not hold the event for good. */
 const maxVolumeWaitMs = 120_000;
 
-/** Tells the cloud, once for each notice, that a drained node's event may start. */
+export type OnDrainEnded = (node: Node, noticeId: string, outcome: DrainOutcome) => void;
+
+/** Tells, once for each notice, how its drain ended, and the cloud that a drained node's event may start. */
 export class Acknowledger {
   readonly #acknowledged = new Set<string>();
+  readonly #ended = new Set<string>();
   #drainedAt: number | undefined;
 
   constructor(
     private readonly reporter: NodeReporter,
     private readonly store: NoticeStore,
     private readonly clock: Clock,
+    private readonly onDrainEnded: OnDrainEnded | undefined,
   ) {}
 
   /** Gives the time at which to call it again, or Infinity. */
@@ -29,13 +36,15 @@ export class Acknowledger {
     const due = notices.filter(
       ({ acknowledgeable, id }) => acknowledgeable && !this.#acknowledged.has(id),
     );
-    if (this.#drainedAt === undefined || due.length === 0) return Infinity;
+    if (drain.state?.reason === 'DeadlineMissed') this.#tellEnd(node, notices, 'outOfTime');
+    if (this.#drainedAt === undefined) return Infinity;
 
     // A volume that is still attached when its machine goes is held for six more minutes.
     const { deadline } = drain;
     const until = deadline < Infinity ? deadline - nearlyUpMs : this.#drainedAt + maxVolumeWaitMs;
     if (now < until && volumesToDetach(node, drain.pods) > 0) return until;
 
+    this.#tellEnd(node, notices, 'drained');
     for (const notice of due) {
       // The notice may have been withdrawn or changed meanwhile.
       const { source, given } = this.store.sourceOf(node.metadata.name, notice) ?? {};
@@ -48,5 +57,12 @@ export class Acknowledger {
       this.reporter.step(node, 'Acknowledged', message);
     }
     return Infinity;
+  }
+
+  #tellEnd(node: Node, notices: readonly NoticeRecord[], outcome: DrainOutcome): void {
+    for (const { id } of notices) {
+      if (!this.#ended.has(id)) this.onDrainEnded?.(node, id, outcome);
+      this.#ended.add(id);
+    }
   }
 }

@@ -10,6 +10,7 @@ import { isCritical, type Pod } from './pods.ts';
 
 /** By reason, the status of each. Others may write these conditions too, with reasons of their own. */
 const drainReasons = {
+  WaitingForTurn: { DrainInProgress: 'False', Drained: 'False' },
   EvictingPods: { DrainInProgress: 'True', Drained: 'False' },
   PodsEvicted: { DrainInProgress: 'False', Drained: 'True' },
   DeadlineMissed: { DrainInProgress: 'False', Drained: 'False' },

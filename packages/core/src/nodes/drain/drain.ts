@@ -86,7 +86,8 @@ export class Drain {
 
   update(target: DrainTarget): void {
     this.target = target;
-    this.#planSoon();
+    // At once, since the caller goes on to read the state, which a new notice may have changed.
+    this.#plan();
   }
 
   stop(): void {
@@ -99,12 +100,16 @@ export class Drain {
     this.#isPlanDue = true;
     queueMicrotask(() => {
       this.#isPlanDue = false;
-      this.#cancelTimer?.();
-      if (!this.#pods.isSynced || this.#running.signal.aborted) return;
-      const { clock } = this.leader;
-      const delayMs = waitUntil(this.#advance(clock.now()), clock.now());
-      this.#cancelTimer = clock.after(delayMs, () => this.#planSoon());
+      this.#plan();
     });
+  }
+
+  #plan(): void {
+    this.#cancelTimer?.();
+    if (!this.#pods.isSynced || this.#running.signal.aborted) return;
+    const { clock } = this.leader;
+    const delayMs = waitUntil(this.#advance(clock.now()), clock.now());
+    this.#cancelTimer = clock.after(delayMs, () => this.#planSoon());
   }
 
   /** Gives the time of the next plan. */

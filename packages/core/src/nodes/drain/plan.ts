@@ -4,15 +4,22 @@ import type { Node } from '../node.ts';
 import { isMarked, marks, noticeKinds } from '../notices/marks.ts';
 import type { NoticeRecord } from '../notices/record.ts';
 import type { Standing } from '../notices/standing.ts';
+import { forcedAt, hasDrainBegun, takesTurns } from '../turns/waiting.ts';
 
 /** A rebalance recommendation is never withdrawn, and often comes to nothing. */
 const rebalanceLastsMs = 3_600_000;
+/** Another program's clock may differ, and what it does by that clock must not be undone by ours. */
+const clockSlackMs = 300_000;
 
 /** What should be done to a node now, beyond marking it. */
 export interface Plan {
   /** This program's notices that call for a cordon, those that call for a drain among them. */
   cordonFor: readonly NoticeRecord[];
   drainFor: readonly NoticeRecord[];
+  /** Those that would call for a drain, if the node had its turn. */
+  waitingFor: readonly NoticeRecord[];
+  /** The drain begins only because it can wait no longer. */
+  isForced: boolean;
   /** No program's notice calls for a drain, as opposed to our not knowing yet. */
   isDrainOver: boolean;
   /** Nor for a cordon. */
@@ -32,11 +39,23 @@ function windowOf(notice: NoticeRecord): [from: number, until: number] {
 export function planFor(node: Node, standing: Standing, now: number): Plan {
   const { notices, own, cleared } = standing;
   const { conditions } = node.status;
-  const isDue = (notice: NoticeRecord) => {
+  const windowWithSlack = (notice: NoticeRecord): [number, number] => {
     const [from, until] = windowOf(notice);
-    return from <= now && now < until;
+    const slackMs = own.includes(notice) ? 0 : clockSlackMs;
+    return [from - slackMs, until + slackMs];
   };
-  const cordonFor = own.filter((notice) => isDue(notice) && notice.action !== 'mark');
+  const due = notices.filter((notice) => {
+    const [from, until] = windowWithSlack(notice);
+    return from <= now && now < until;
+  });
+  const acted = due.filter((notice) => own.includes(notice) && notice.action !== 'mark');
+
+  const drains = acted.filter(({ action }) => action === 'drain');
+  const needsTurn =
+    drains.length > 0 && drains.every(takesTurns) && !node.turn && !hasDrainBegun(node);
+  const forcedFrom = needsTurn ? Math.min(...drains.map(forcedAt)) : Infinity;
+  const waitingFor = needsTurn && now < forcedFrom ? drains : [];
+  const cordonFor = acted.filter((notice) => !waitingFor.includes(notice));
 
   const hadCordon = (kind: NoticeKind) => node.cordonedFor.includes(marks[kind].type);
   // Another program's cordon is lifted only once the Node shows that its cause has ended.
@@ -46,12 +65,13 @@ export function planFor(node: Node, standing: Standing, now: number): Plan {
     (isMarked(conditions, kind) || !findCondition(conditions, marks[kind].type));
   const mayStand = noticeKinds.some((kind) => hadCordon(kind) && isUnknown(kind));
   const isTraceable = node.cordonedFor.length > 0 || cleared.size > 0;
-  const due = notices.filter(isDue);
 
-  const edges = notices.flatMap(windowOf).filter((at) => at > now);
+  const edges = [...notices.flatMap(windowWithSlack), forcedFrom].filter((at) => at > now);
   return {
     cordonFor,
     drainFor: cordonFor.filter(({ action }) => action === 'drain'),
+    waitingFor,
+    isForced: now >= forcedFrom,
     isDrainOver: !mayStand && !due.some(({ action }) => action === 'drain'),
     // A cordon from a run with other flags stands as long as its notice does.
     isOver:

@@ -7,11 +7,13 @@ import { standingNotices } from '../notices/standing.ts';
 import type { NoticeStore } from '../notices/store.ts';
 import type { AgentParts } from '../parts.ts';
 import { requeueAt, waitAfter } from '../requeue.ts';
-import { Acknowledger } from './acknowledger.ts';
+import { waitingState } from '../turns/waiting.ts';
+import { Acknowledger, type OnDrainEnded } from './acknowledger.ts';
 import {
   drainConditionChanges,
   drainConditionsOf,
   drainStates,
+  shownDrain,
   type DrainState,
 } from './conditions.ts';
 import { cordonChange, exclusionChange, showsStep, undoChange, type NodeChange } from './cordon.ts';
@@ -44,7 +46,10 @@ export class DrainReconciler {
     private readonly parts: AgentParts,
     private readonly store: NoticeStore,
     private readonly leader: LeaderContext,
-    private readonly enqueue: (name: string) => void,
+    private readonly listeners: {
+      enqueue(name: string): void;
+      onDrainEnded: OnDrainEnded | undefined;
+    },
   ) {
     this.#writer = new NodeWriter(parts.actionClient, parts.nodes, leader);
   }
@@ -93,14 +98,15 @@ export class DrainReconciler {
     if (!drains) {
       acting.draining?.drain.stop();
       delete acting.draining;
-    } else if (!change || acting.draining || acting.hasWriteFailed) this.#drain(acting, target);
+    } else if (!change || acting.draining || acting.hasWriteFailed)
+      this.#drain(acting, target, plan);
 
     const changeAt = change ? await this.#apply(node, change, acting) : Infinity;
     if (changeAt <= this.leader.clock.now() || (change && changeAt === Infinity)) return changeAt;
     if (drains && !acting.draining) return now;
 
     const { drain, acknowledger } = acting.draining ?? {};
-    const idleState = plan.drainFor.length > 0 ? drainStates.uncordoned : endOf(node, plan);
+    const idleState = plan.drainFor.length > 0 ? drainStates.uncordoned : idleStateOf(node, plan);
     const state = drain ? drain.state : idleState;
     // Side by side, so that a write that fails does not keep the cloud waiting.
     const times = await Promise.all([
@@ -110,12 +116,24 @@ export class DrainReconciler {
     return Math.min(changeAt, ...times);
   }
 
-  #drain(acting: Acting, target: DrainTarget): void {
+  #drain(acting: Acting, target: DrainTarget, plan: Plan): void {
     const { parts, store, leader } = this;
-    const onChange = () => this.enqueue(target.node.metadata.name);
+    const onChange = () => this.listeners.enqueue(target.node.metadata.name);
+    if (!acting.draining && plan.isForced) {
+      parts.reporter.step(
+        target.node,
+        'DrainForced',
+        'No turn came in time, so it drains without one.',
+      );
+    }
     acting.draining ??= {
       drain: new Drain(parts, target, leader, onChange),
-      acknowledger: new Acknowledger(parts.reporter, store, leader.clock),
+      acknowledger: new Acknowledger(
+        parts.reporter,
+        store,
+        leader.clock,
+        this.listeners.onDrainEnded,
+      ),
     };
     acting.draining.drain.update(target);
   }
@@ -123,7 +141,7 @@ export class DrainReconciler {
   async #undo(node: Node, plan: Plan): Promise<number> {
     const change = plan.isOver ? undoChange(node) : undefined;
     const changeAt = change ? await this.#apply(node, change) : Infinity;
-    const state = endOf(node, plan);
+    const state = idleStateOf(node, plan);
     if (!state || changeAt <= this.leader.clock.now()) return changeAt;
     return Math.min(changeAt, await this.#show(node, state));
   }
@@ -172,6 +190,14 @@ export class DrainReconciler {
   }
 }
 
-function endOf(node: Node, { isDrainOver }: Plan): DrainState | undefined {
+/** What to show while this program does not drain the node. */
+function idleStateOf(node: Node, { isDrainOver, waitingFor }: Plan): DrainState | undefined {
+  // Of two programs that wait, the first to ask has asked for both.
+  if (waitingFor.length > 0) {
+    return shownDrain(node)?.reason === 'WaitingForTurn' &&
+      node.notices?.length !== waitingFor.length
+      ? undefined
+      : waitingState(waitingFor);
+  }
   return isDrainOver && drainConditionsOf(node).length > 0 ? drainStates.over : undefined;
 }

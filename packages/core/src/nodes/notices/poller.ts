@@ -1,3 +1,4 @@
+import type { Polled } from '../../provider/coordinator.ts';
 import type { Metrics } from '../../runtime/metrics.ts';
 import { sleep } from '../../util/clock.ts';
 import type { Context } from '../../util/context.ts';
@@ -7,11 +8,9 @@ import { withTimeout } from '../../util/timeout.ts';
 const repeatWarningAfterMs = 60_000;
 const minIntervalMs = 1000;
 
-export interface Polled<Answer> {
-  name: string;
-  intervalMs: number;
-  timeoutMs: number;
-  poll(signal: AbortSignal): Promise<Answer>;
+export interface PollLoop<Answer> extends Polled<Answer> {
+  /** Its answers do not show that notices would be seen. */
+  isAuxiliary?: boolean;
   /** Asked after each poll. The signal aborts on shutdown, or when the next poll is wanted early. */
   pollEarly?(): AbortSignal;
 }
@@ -33,7 +32,7 @@ export class Poller {
   }
 
   async run<Answer>(
-    polled: Polled<Answer>,
+    polled: PollLoop<Answer>,
     onAnswer: (answer: Answer) => void,
     { clock, log, signal }: Context,
     onError?: (error: unknown) => void,
@@ -53,7 +52,7 @@ export class Poller {
       const startedAt = clock.elapsed();
       try {
         onAnswer(await withTimeout({ clock, timeoutMs, signal }, (limit) => polled.poll(limit)));
-        this.hasBeenAnswered = true;
+        this.hasBeenAnswered ||= !polled.isAuxiliary;
         this.#polls.inc({ source, result: 'ok' });
         this.#lastSuccess.set({ source }, clock.now() / 1000);
         if (warnedAt !== undefined) log.info({ source }, 'Polls are answered again');

@@ -21,6 +21,8 @@ const recordSchema = z.object({
   action: z.enum(['mark', 'cordon', 'drain']),
   /** When the action starts, if not at once. */
   actionAt: time.optional(),
+  /** Its drain waits for a turn, unless the notice is of a kind that never does. */
+  waitsForTurn: z.boolean().optional(),
   /** When it was first seen. */
   since: time,
   /** From then on another program may end it. An owner that still runs renews it in time. */

@@ -1,7 +1,7 @@
 import type { Notice, NoticeKind } from '../../provider/notice.ts';
 import { findCondition } from '../../status/conditions.ts';
 import { oneLine, truncate } from '../../util/text.ts';
-import type { Node } from '../node.ts';
+import { isNodeReady, type Node } from '../node.ts';
 import type { ActionOptions } from '../options.ts';
 import { isMarked, marks } from './marks.ts';
 import type { NoticeRecord } from './record.ts';
@@ -16,7 +16,10 @@ const flagOf = {
   rebalance: 'onRebalance',
 } as const satisfies Record<NoticeKind, keyof ActionOptions>;
 
-export type Policy = Pick<ActionOptions, (typeof flagOf)[NoticeKind] | 'maintenanceLead'>;
+export type Policy = Pick<
+  ActionOptions,
+  (typeof flagOf)[NoticeKind] | 'maintenanceLead' | 'waitForTurn'
+>;
 
 /** The notices that stand for one Node, whoever found them. */
 export interface Standing {
@@ -38,7 +41,7 @@ export function standingNotices(
 ): Standing {
   const stored = node.notices ?? [];
   // Only a running machine disproves a notice. One that is off keeps its notices, with no write.
-  const isRunning = findCondition(node.status.conditions, 'Ready')?.status === 'True';
+  const isRunning = isNodeReady(node);
   const record = (notice: FoundNotice) => {
     const before = stored.find((other) => isSame(other, notice));
     const since = before?.since ?? earlierMark(node, notice) ?? notice.since;
@@ -101,6 +104,7 @@ function asRecord(notice: FoundNotice, policy: Policy) {
     ...notice,
     description: truncate(oneLine(notice.description), maxDescriptionLength),
     action: policy[flagOf[kind]],
+    waitsForTurn: policy.waitForTurn === true && kind !== 'termination',
     actionAt: isAhead ? deadline - policy.maintenanceLead : undefined,
   };
 }

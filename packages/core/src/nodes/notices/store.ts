@@ -40,7 +40,7 @@ interface Entry {
 }
 
 /** The name must be fit for an annotation's key. */
-const ownerOf = ({ name, owner = name }: Source) =>
+export const noticeOwnerOf = ({ name, owner = name }: Source) =>
   (owner.slice(0, 63).match(/[A-Za-z0-9]+/g) ?? ['source']).join('-');
 
 /** Each source's last answer about each node. A source that fails leaves its answer standing. */
@@ -48,7 +48,6 @@ export class NoticeStore {
   readonly #entries = new Map<string, Entry>();
   #version = 0;
 
-  /** `adoptsMarks` is for a cloud's agent, which the first release's marks belong to. */
   constructor(
     private readonly sources: readonly Source[],
     private readonly options: { adoptsMarks: boolean; clock: Clock },
@@ -72,7 +71,7 @@ export class NoticeStore {
         elapsedMs: at - (last?.at ?? at),
       });
       const since = known?.since ?? at;
-      return { ...notice, deadline, source: source.name, owner: ownerOf(source), since };
+      return { ...notice, deadline, source: source.name, owner: noticeOwnerOf(source), since };
     });
     if (isPartial) {
       found.push(...(last?.found.filter(({ id }) => given.every((n) => n.id !== id)) ?? []));
@@ -103,8 +102,8 @@ export class NoticeStore {
       const isOpen = (kind: NoticeKind) => silent.some(({ kinds }) => kinds.includes(kind));
       return sources.flatMap(({ kinds }) => kinds).filter((kind) => !isOpen(kind));
     };
-    const sourcesOf = (owner: string) => this.sources.filter((one) => ownerOf(one) === owner);
-    const owners = [...new Set(this.sources.map(ownerOf))];
+    const sourcesOf = (owner: string) => this.sources.filter((one) => noticeOwnerOf(one) === owner);
+    const owners = [...new Set(this.sources.map(noticeOwnerOf))];
     const mayAdopt = (kind: NoticeKind) => this.options.adoptsMarks || kindsFound.includes(kind);
     return {
       found: this.sources.flatMap(({ name }) => bySource?.get(name)?.found ?? []),

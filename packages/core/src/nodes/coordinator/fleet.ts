@@ -1,10 +1,10 @@
-import type { LeaderContext } from '../kube/leader-election.ts';
-import type { FleetAnswer, FleetSource } from '../provider/notice.ts';
-import { listSome } from '../status/summary.ts';
-import { childController } from '../util/timeout.ts';
-import { NodeController } from './controller.ts';
-import type { Node } from './node.ts';
-import type { AgentParts } from './parts.ts';
+import type { LeaderContext } from '../../kube/leader-election.ts';
+import type { FleetAnswer, FleetSource } from '../../provider/notice.ts';
+import { listSome } from '../../status/summary.ts';
+import { childController } from '../../util/timeout.ts';
+import type { Node } from '../node.ts';
+import type { AgentParts } from '../parts.ts';
+import type { ClusterNodes } from './cluster.ts';
 
 export const unwatchedReasons = [
   'NoProviderID',
@@ -15,9 +15,8 @@ export const unwatchedReasons = [
 
 export type Unwatched = Record<(typeof unwatchedReasons)[number], string[]>;
 
-/** Matches a cluster's Nodes with what the cloud says of their machines, while this process leads. */
+/** Polls one source about all of a cluster's machines, and names the Nodes that it says nothing of. */
 export class Fleet {
-  readonly #controller: NodeController;
   #pollEarly;
   readonly #problems = new Map<string, string>();
   /** The Nodes that the last answer said nothing about, and why. */
@@ -25,50 +24,39 @@ export class Fleet {
 
   constructor(
     private readonly parts: AgentParts,
+    private readonly cluster: ClusterNodes,
     private readonly source: FleetSource,
     private readonly leader: LeaderContext,
   ) {
-    this.#controller = new NodeController(parts, [source], leader);
     this.#pollEarly = childController(leader.signal);
   }
 
   async run(): Promise<void> {
     const { parts, source, leader } = this;
-    parts.nodes.onChange(leader.signal, (name, { before, after }) => {
+    parts.nodes.onChange(leader.signal, (_, { before, after }) => {
       const isSame = before?.metadata.uid === after?.metadata.uid;
       if (isSame && before?.providerID === after?.providerID) return;
-      this.#controller.forget(name);
       // Its machine may have started or stopped since the last poll, so the cloud is asked again.
-      if (after && this.#machineOf(after) !== undefined) this.#pollEarly.abort();
+      if (this.cluster.machineOf(after) !== undefined) this.#pollEarly.abort();
     });
     const { name, intervalMs, timeoutMs } = source;
     const poll = (signal: AbortSignal) => {
       this.#pollEarly.release();
       this.#pollEarly = childController(leader.signal);
-      return source.poll(this.#machines(), signal, (more) => {
+      return source.poll(this.cluster.machineIds(), signal, (more) => {
         for (const [, node] of parts.nodes.entries()) this.#post(node, more);
       });
     };
     const polled = { name, intervalMs, timeoutMs, poll, pollEarly: () => this.#pollEarly.signal };
     await parts.poller.run(polled, (all) => this.#share(all), leader);
-    await this.#controller.stopped();
-  }
-
-  #machineOf({ providerID }: Node): string | undefined {
-    return providerID ? this.source.machineOf(providerID) : undefined;
-  }
-
-  #machines(): Set<string> {
-    const nodes = [...this.parts.nodes.entries()];
-    return new Set(nodes.flatMap(([, node]) => this.#machineOf(node) ?? []));
   }
 
   #post(node: Node, answer: FleetAnswer): keyof Unwatched | undefined {
-    const machine = this.#machineOf(node);
+    const machine = this.cluster.machineOf(node);
     if (machine === undefined) return node.providerID ? 'ForeignProviderID' : 'NoProviderID';
     const notices = answer.get(machine);
     if (!notices) return answer.size === 0 ? 'NoMachinesListed' : 'MachineNotSeen';
-    this.#controller.post(node.metadata.name, this.source, notices);
+    this.cluster.post(this.source, machine, notices);
     return undefined;
   }
 
