@@ -6,7 +6,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vites
 import { parse } from 'yaml';
 import * as z from 'zod';
 import { coreResource, KubeClient, metadataSchema, WatchCache } from '../src/index.ts';
-import { kubeconfigFiles } from '../src/kube/kubeconfig.ts';
+import { kubeconfigFiles } from '../src/kube/kubeconfig/context.ts';
 import { Lease } from '../src/kube/lease.ts';
 import { testContext } from './context.ts';
 
@@ -111,8 +111,8 @@ describe('the connection', () => {
 
   it.each([
     ['', 'it is empty'],
-    ['users: [{name: a, user: {token: "hunter2}}]', 'unexpected end of the stream'],
-    ['kind: Config', 'it has no current context'],
+    ['users: [{name: a, user: {token: "hunter2}}]', 'not valid YAML at line 1'],
+    ['contexts: [{name: a}]', 'it has no current context'],
     ['{current-context: a, contexts: [{name: a, context: {cluster: b}}]}', 'no cluster named b'],
   ])('names what is wrong with the kubeconfig %j', async (text, cause) => {
     const file = join(await mkdtemp(join(plane.dir, 'bad-')), 'config');

@@ -1,7 +1,7 @@
 import { lookup } from 'node:dns/promises';
 import { readFileSync } from 'node:fs';
 import { createSecureContext, rootCertificates } from 'node:tls';
-import { getProxyForUrl } from 'proxy-from-env';
+import { proxyFor } from '@bellwether/core/provider';
 import { Agent, ProxyAgent, type Dispatcher } from 'undici';
 import { assertSafeToProxy, guardedLookup, type Resolve } from './guard.ts';
 
@@ -21,7 +21,7 @@ const pools = new Map<string, Dispatcher>();
 
 /** The kept-alive pool for a URL. It follows HTTPS_PROXY, HTTP_PROXY and NO_PROXY. */
 export async function poolFor(url: URL, trust: Trust): Promise<Dispatcher> {
-  const proxy = getProxyForUrl(url.href);
+  const proxy = proxyFor(url);
   if (proxy) await assertSafeToProxy(url.hostname, resolve);
 
   const key = JSON.stringify([proxy, trust.verify, trust.ca]);
@@ -34,7 +34,7 @@ export async function poolFor(url: URL, trust: Trust): Promise<Dispatcher> {
   return pool;
 }
 
-function createPool(proxy: string, { verify, ca }: Trust): Dispatcher {
+function createPool(proxy: string | undefined, { verify, ca }: Trust): Dispatcher {
   const tls = {
     rejectUnauthorized: verify,
     ...(ca && { secureContext: createSecureContext({ ca: [...usualAuthorities(), ca] }) }),

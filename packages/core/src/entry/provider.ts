@@ -3,6 +3,7 @@ export { parseRetryAfter } from '../util/backoff.ts';
 export { capped, TooLargeError } from '../util/capped.ts';
 export { sleep, systemClock, type Clock } from '../util/clock.ts';
 export type { Context } from '../util/context.ts';
+export { proxyFor } from '../util/proxy.ts';
 export { camelCase, messageOf, timestamp } from '../util/text.ts';
 export { withTimeout } from '../util/timeout.ts';
 export { UsageError } from '../util/usage-error.ts';

@@ -1,16 +1,21 @@
-import { request as httpRequest, type IncomingMessage } from 'node:http';
+import { request as httpRequest, type Agent, type IncomingMessage } from 'node:http';
 import { request as httpsRequest } from 'node:https';
 import { createInterface } from 'node:readline';
 import { json, text } from 'node:stream/consumers';
-import { systemClock, type Clock } from '../util/clock.ts';
+import { parseRetryAfter } from '../util/backoff.ts';
+import { sleep, systemClock, type Clock } from '../util/clock.ts';
 import { TimeoutError, withTimeout } from '../util/timeout.ts';
 import { ApiError, hasStatus } from './api-error.ts';
-import { Connection, type Route } from './connection.ts';
+import { Connection } from './connection.ts';
 import type { KubeConfigLike } from './kube-config-like.ts';
-import { kubeconfigSource, unusableKubeconfig } from './kubeconfig.ts';
+import { Identity, type Route } from './kubeconfig/identity.ts';
 
 /** The name under which `managedFields` records Bellwether's writes. */
 export const fieldManager = 'bellwether';
+
+const defaultTimeoutMs = 15_000;
+/** As in client-go. */
+const maxThrottledRetries = 10;
 
 const patchTypes = {
   json: 'application/json-patch+json',
@@ -35,8 +40,10 @@ interface Request extends RequestOptions {
 
 /** JSON calls to the API server. Replies are `unknown`: the caller parses what it needs. */
 export class KubeClient {
+  readonly #connection = new Connection();
+
   private constructor(
-    private readonly connection: Connection,
+    private readonly identity: Identity,
     private readonly clock: Clock,
     readonly server: string,
     /** The pod's own namespace, or that of the kubeconfig's context. */
@@ -45,23 +52,27 @@ export class KubeClient {
 
   /**
    * Reads the kubeconfig and its keys, and opens no socket. Throws a UsageError if they are bad.
-   * It takes a file's path, or a `KubeConfig` of `@kubernetes/client-node` in its current context.
+   * It takes a file's path, or a `KubeConfig` of `@kubernetes/client-node`. Without `context`, it
+   * uses the current one.
    */
   static async connect(
     kubeconfig?: string | KubeConfigLike,
     clock: Clock = systemClock,
+    { context }: { context?: string | undefined } = {},
   ): Promise<KubeClient> {
-    const connection = new Connection(kubeconfigSource(kubeconfig), clock);
-    const { server, namespace } = await connection.route().catch((error: unknown) => {
-      throw unusableKubeconfig(connection.source, error);
-    });
-    return new KubeClient(connection, clock, server, namespace);
+    const identity = await (typeof kubeconfig === 'object'
+      ? Identity.fromLibrary(kubeconfig, context, clock)
+      : Identity.fromFiles(kubeconfig, context, clock));
+    const { server, namespace } = identity.settings;
+    return new KubeClient(identity, clock, server, namespace);
   }
 
-  /** A client whose requests never queue behind this one's. */
+  /**
+   * A client whose requests never queue behind this one's. It shares the credentials, and its idle
+   * sockets close by themselves, so it is cheap to make one for a task and drop it.
+   */
   withOwnSockets(): KubeClient {
-    const connection = new Connection(this.connection.source, this.clock);
-    return new KubeClient(connection, this.clock, this.server, this.namespace);
+    return new KubeClient(this.identity, this.clock, this.server, this.namespace);
   }
 
   get(path: string, options?: RequestOptions): Promise<unknown> {
@@ -111,33 +122,77 @@ export class KubeClient {
   }
 
   async #exchange<T>(request: Request, read: (reply: IncomingMessage) => Promise<T>): Promise<T> {
-    const limits = { clock: this.clock, timeoutMs: 15_000, ...request };
+    const { clock } = this;
+    const timeoutMs = request.timeoutMs ?? defaultTimeoutMs;
+    const deadline = clock.elapsed() + timeoutMs;
     try {
-      return await withTimeout(limits, async (signal) => read(await this.#open(request, signal)));
+      return await withTimeout({ ...request, clock, timeoutMs }, async (signal) =>
+        read(await this.#openWhenAdmitted(request, deadline, signal)),
+      );
     } catch (error) {
-      if (error instanceof TimeoutError) this.connection.dropIdleSockets();
+      if (error instanceof TimeoutError) this.#connection.dropIdleSockets();
       throw error;
+    }
+  }
+
+  /** Waits out each `Retry-After` that ends before the call's own deadline. */
+  async #openWhenAdmitted(
+    request: Request,
+    deadline: number,
+    signal: AbortSignal,
+  ): Promise<IncomingMessage> {
+    for (let retries = 0; ; retries++) {
+      try {
+        return await this.#open(request, signal);
+      } catch (error) {
+        if (!(error instanceof Throttled)) throw error;
+        const delayMs = parseRetryAfter(error.retryAfter, this.clock.now()) ?? 0;
+        const isInTime = this.clock.elapsed() + delayMs < deadline;
+        if (!isInTime || retries === maxThrottledRetries) throw error.refusal;
+        await sleep(this.clock, delayMs, signal);
+        signal.throwIfAborted();
+      }
     }
   }
 
   /** Tries a second time if the first met a stale socket, or an identity that has been replaced. */
   async #open(request: Request, signal: AbortSignal): Promise<IncomingMessage> {
-    const route = await this.connection.route();
+    const sendBy = async (route: Route) =>
+      send(route, await this.#connection.agentFor(route), request, signal);
+    const route = await this.identity.route();
     try {
-      return await send(route, request, signal);
+      return await sendBy(route);
     } catch (error) {
-      if (signal.aborted || (error instanceof ApiError && !hasStatus(error, 401, 403))) throw error;
-      if (error instanceof StaleSocketError) this.connection.dropIdleSockets();
-      const fresh = await this.connection.reload({ rejected: hasStatus(error, 401) });
-      if (fresh === route && !(error instanceof StaleSocketError)) throw error;
-      return send(fresh, request, signal);
+      if (signal.aborted || error instanceof Throttled) throw error;
+      if (error instanceof ApiError && !hasStatus(error, 401, 403)) throw error;
+      const isStale = error instanceof StaleSocketError;
+      if (isStale) this.#connection.dropIdleSockets();
+      const fresh = await this.identity.routeAfter(route, { rejected: hasStatus(error, 401) });
+      if (!fresh && !isStale) throw error;
+      return sendBy(fresh ?? route);
     }
   }
 }
 
 class StaleSocketError extends Error {}
 
-async function send(route: Route, request: Request, signal: AbortSignal): Promise<IncomingMessage> {
+/** A 429 that asks for the same request again later. */
+class Throttled extends Error {
+  constructor(
+    readonly refusal: ApiError,
+    readonly retryAfter: string,
+  ) {
+    super(refusal.message);
+  }
+}
+
+async function send(
+  route: Route,
+  agent: Agent,
+  request: Request,
+  signal: AbortSignal,
+): Promise<IncomingMessage> {
+  signal.throwIfAborted();
   const { method, body } = request;
   const url = new URL(route.server + request.path);
   for (const [name, value] of Object.entries(request.query ?? {})) {
@@ -157,14 +212,20 @@ async function send(route: Route, request: Request, signal: AbortSignal): Promis
 
   const reply = await new Promise<IncomingMessage>((resolve, reject) => {
     const open = url.protocol === 'https:' ? httpsRequest : httpRequest;
-    const { agent, auth } = route;
-    const outgoing = open(url, { method, headers, agent, auth, signal }, resolve);
+    const outgoing = open(url, { method, headers, agent, signal }, resolve);
     outgoing.on('error', (error) => {
       reject(outgoing.reusedSocket ? new StaleSocketError(error.message) : error);
     });
     outgoing.end(payload);
   });
   const status = reply.statusCode ?? 0;
-  if (status < 200 || status > 299) throw ApiError.fromBody(status, await text(reply));
-  return reply;
+  if (status >= 200 && status <= 299) return reply;
+
+  const said = await text(reply);
+  const refusal = ApiError.fromBody(status, said);
+  const retryAfter = reply.headers['retry-after'];
+  // A disruption budget refuses with a Status, and what to do then is for the drain to decide.
+  // API Priority and Fairness refuses in plain text. Its headers tell nothing: every reply has them.
+  const isBudgets = request.path.endsWith('/eviction') && said.trimStart().startsWith('{');
+  throw status === 429 && retryAfter && !isBudgets ? new Throttled(refusal, retryAfter) : refusal;
 }

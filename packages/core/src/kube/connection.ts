@@ -1,97 +1,57 @@
-import { readFile } from 'node:fs/promises';
-import type { Agent, OutgoingHttpHeaders } from 'node:http';
-import type { RequestOptions } from 'node:https';
+import { Agent as HttpAgent } from 'node:http';
+import { Agent as HttpsAgent, type AgentOptions } from 'node:https';
+import { isIP } from 'node:net';
+import { checkServerIdentity } from 'node:tls';
 import { isDeepStrictEqual } from 'node:util';
-import type { Clock } from '../util/clock.ts';
-import { loadKubeconfig, type Kubeconfig, type KubeconfigSource } from './kubeconfig.ts';
+import { HttpProxyAgent, HttpsProxyAgent } from 'hpagent';
+import type { Route } from './kubeconfig/identity.ts';
 
-const rereadAfterMs = 30_000;
-const maxSockets = 48;
+// `timeout` closes idle sockets only, so a client that is dropped needs no closing.
+const pooling = { keepAlive: true, maxSockets: 48, timeout: 30_000 };
 
-/** Where to send a request, and as whom. */
-export interface Route {
-  server: string;
-  namespace: string;
-  agent: Agent;
-  headers: OutgoingHttpHeaders;
-  auth: RequestOptions['auth'];
-}
+type Transport = Pick<Route, 'server' | 'proxy' | 'tls'>;
 
-interface Loaded {
-  route: Route;
-  kubeconfig: Kubeconfig;
-  /** What a pooled socket was made with. */
-  transport: unknown;
-  at: number;
-}
-
-/** Keeps sockets to the API server alive, and follows tokens and certificates as they are rotated. */
+/** One client's kept-alive sockets to the API server. It costs nothing until its first request. */
 export class Connection {
-  #loaded: Loaded | undefined;
-  #loading: Promise<Route> | undefined;
+  #pool: { transport: Transport; agent: HttpAgent } | undefined;
 
-  constructor(
-    readonly source: KubeconfigSource,
-    private readonly clock: Clock,
-  ) {}
-
-  async route(): Promise<Route> {
-    const loaded = this.#loaded;
-    if (loaded && this.clock.elapsed() - loaded.at < rereadAfterMs) return loaded.route;
-    return this.reload();
-  }
-
-  /** Gives the same Route object if nothing has changed. `rejected` also reruns an exec plugin. */
-  reload({ rejected = false } = {}): Promise<Route> {
-    this.#loading ??= this.#load(rejected)
-      .catch((error: unknown) => {
-        // In the middle of a rotation a file may be missing, while the old identity still works.
-        if (!this.#loaded) throw error;
-        return this.#loaded.route;
-      })
-      .finally(() => (this.#loading = undefined));
-    return this.#loading;
+  async agentFor({ server, proxy, tls }: Route): Promise<HttpAgent> {
+    const transport = { server, proxy, tls };
+    const create = await agentFactory(transport);
+    if (this.#pool && isDeepStrictEqual(this.#pool.transport, transport)) return this.#pool.agent;
+    // Requests under way finish on the old identity; their sockets are then closed.
+    if (this.#pool) Object.assign(this.#pool.agent, { keepAlive: false });
+    this.dropIdleSockets();
+    this.#pool = { transport, agent: create({ ...pooling, ...tls, ...nameCheck(tls.servername) }) };
+    return this.#pool.agent;
   }
 
   /** When one pooled socket turns out to be dead, so as a rule are the others. */
-  dropIdleSockets(agent = this.#loaded?.route.agent): void {
-    for (const socket of Object.values(agent?.freeSockets ?? {}).flat()) socket?.destroy();
+  dropIdleSockets(): void {
+    const idle = Object.values(this.#pool?.agent.freeSockets ?? {});
+    for (const socket of idle.flat()) socket?.destroy();
   }
+}
 
-  async #load(rejected: boolean): Promise<Route> {
-    const before = this.#loaded;
-    const read = await loadKubeconfig(this.source);
-    // The old instance holds an exec plugin's token, which is slow to get again.
-    const kubeconfig =
-      !rejected && before?.kubeconfig.text === read.text ? before.kubeconfig : read;
-
-    const options: RequestOptions & { headers: OutgoingHttpHeaders } = { headers: {} };
-    await kubeconfig.config.applyToHTTPSOptions(options);
-    const { headers, auth, ca, cert, key } = options;
-    if (kubeconfig.tokenFile) {
-      headers.Authorization = `Bearer ${(await readFile(kubeconfig.tokenFile, 'utf8')).trim()}`;
-    }
-
-    const transport = { cluster: kubeconfig.config.getCurrentCluster(), ca, cert, key };
-    const agent =
-      before && isDeepStrictEqual(before.transport, transport)
-        ? before.route.agent
-        : this.#replaceAgent(options.agent as Agent);
-    const unchanged =
-      before?.route.agent === agent &&
-      before.route.auth === auth &&
-      isDeepStrictEqual(before.route.headers, headers);
-    const { server, namespace } = kubeconfig;
-    const route = unchanged ? before.route : { server, namespace, agent, headers, auth };
-    this.#loaded = { route, kubeconfig, transport, at: this.clock.elapsed() };
-    return route;
+async function agentFactory({
+  server,
+  proxy,
+}: Transport): Promise<(options: AgentOptions) => HttpAgent> {
+  const isSecure = server.startsWith('https:');
+  if (!proxy) return (options) => new (isSecure ? HttpsAgent : HttpAgent)(options);
+  if (!proxy.startsWith('socks')) {
+    return (options) => new (isSecure ? HttpsProxyAgent : HttpProxyAgent)({ ...options, proxy });
   }
+  const { SocksProxyAgent } = await import('./kubeconfig/socks.ts');
+  return (options) => {
+    // Go leaves it to the proxy to resolve names. This agent's own `timeout` would cut a quiet watch.
+    const agent = new SocksProxyAgent(proxy.replace(/^socks5:/, 'socks5h:'), options);
+    return Object.assign(agent, { timeout: null });
+  };
+}
 
-  #replaceAgent(agent: Agent): Agent {
-    const old = this.#loaded?.route.agent;
-    // Requests under way finish on the old identity; their sockets are then closed.
-    if (old) this.dropIdleSockets(Object.assign(old, { keepAlive: false }));
-    // The library's agent knows proxies and TLS, but is made for one request.
-    return Object.assign(agent, { keepAlive: true, maxSockets });
-  }
+/** An address may be `tls-server-name`, but TLS can't carry it as a name. */
+function nameCheck(name: string | undefined): AgentOptions {
+  if (!name || !isIP(name)) return {};
+  return { servername: '', checkServerIdentity: (_, cert) => checkServerIdentity(name, cert) };
 }
