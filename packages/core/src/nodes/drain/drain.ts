@@ -15,8 +15,8 @@ import { Evictor, type EvictorParts } from './evictor.ts';
 import { drainDeadline } from './plan.ts';
 import { mustLeave, podSchema, podsOn, toleratesCordon, type Pod } from './pods.ts';
 
-/** A drain of a full node shows on it after this long, even though requests are still in flight. */
-const showAfterMs = 1000;
+/** While requests are in flight, the pods that are left are described only this often. */
+const showEveryMs = 1000;
 
 export interface DrainParts extends EvictorParts {
   flags: Pick<ActionOptions, 'drainDelay' | 'drainTimeout' | 'deleteAtDeadline'>;
@@ -44,6 +44,7 @@ export class Drain {
   readonly #running;
   readonly #startedAt: number;
   #beganAt: number;
+  #showAt: number;
   /** The pods that were there at first. */
   #found: Set<string> | undefined;
   readonly #missed = new Set<number>();
@@ -59,6 +60,7 @@ export class Drain {
     const { clock } = leader;
     const { node } = target;
     this.#startedAt = clock.now();
+    this.#showAt = this.#startedAt + showEveryMs;
     this.#beganAt = beginningOf(node, parts.flags.drainTimeout, this.#startedAt);
     this.#evictor = new Evictor(parts, node, clock);
     this.#running = childController(leader.signal);
@@ -132,18 +134,26 @@ export class Drain {
         ? { requests: [], againAt: evictFrom }
         : planEvictions(left, evictor, { now, beganAt, deadline, deleteAtDeadline });
     for (const { pod, verb } of this.leader.mayWrite() ? requests : []) {
-      void evictor.send(pod, verb, deadline).then(() => this.#planSoon());
+      void evictor.send(pod, verb, deadline).then(() => {
+        // A drain that has been stopped makes no more plans.
+        if (this.#running.signal.aborted) evictor.flushEvents();
+        else this.#planSoon();
+      });
     }
-    if (evictor.isIdle || left.length === 0) evictor.flushEvents();
+    const isIdle = evictor.isIdle(now);
+    if (isIdle) evictor.flushEvents();
 
     if (left.length === 0) {
       // Even an empty node gives load balancers their time, since they may route through it.
       if (now >= evictFrom) this.#setState(drainStates.drained);
       else this.#showPods(left);
-    } else if (evictor.isIdle && now >= deadline && !this.#missed.has(deadline)) {
+    } else if (isIdle && now >= deadline && !this.#missed.has(deadline)) {
       this.#missDeadline(left);
-    } else if (evictor.isIdle || now >= this.#startedAt + showAfterMs) this.#showPods(left);
-    return againAt;
+    } else if (isIdle || now >= this.#showAt || this.state?.reason === 'PodsEvicted') {
+      this.#showAt = now + showEveryMs;
+      this.#showPods(left);
+    }
+    return isIdle ? againAt : Math.min(againAt, this.#showAt);
   }
 
   #podsLeft(): Pod[] {

@@ -79,8 +79,7 @@ export function planEvictions(
   for (const pod of inEvictionOrder(pods, history.attempts)) {
     const attempt = attemptOf(pod);
     const isDone = attempt?.state === 'accepted' && attempt.deadline <= deadline;
-    const stopsInTime = pod.metadata.deletionTimestamp && !cappedGrace(pod, deadline, now);
-    if (isDone || stopsInTime) continue;
+    if (isDone || (pod.metadata.deletionTimestamp && !cappedGrace(pod, deadline, now))) continue;
 
     const hasFailed = attempt?.state === 'failed' || hanging.has(pod.metadata.namespace);
     const verb = now >= lastCallAt && hasFailed ? 'delete' : 'evict';

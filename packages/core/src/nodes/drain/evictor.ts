@@ -4,10 +4,11 @@ import { pathOf } from '../../kube/resource.ts';
 import type { Clock } from '../../util/clock.ts';
 import { keyOf } from '../../util/object-key.ts';
 import { messageOf } from '../../util/text.ts';
+import { TimeoutError } from '../../util/timeout.ts';
 import type { NodeReporter, Step } from '../node-reporter.ts';
 import type { Node } from '../node.ts';
 import type { Attempt, EvictionHistory, Verb } from './eviction-plan.ts';
-import { nextPace, type Pace } from './pace.ts';
+import { hangsAfterMs, nextPace, type Pace } from './pace.ts';
 import { cappedGrace, pods, type Pod } from './pods.ts';
 
 const request = { timeoutMs: 10_000 };
@@ -26,7 +27,6 @@ export class Evictor implements EvictionHistory {
   /** Events wait while requests are in flight: they would compete for the API server. */
   readonly #events: (() => void)[] = [];
   #pods: readonly Pod[] = [];
-  #inFlight = 0;
 
   constructor(
     private readonly parts: EvictorParts,
@@ -34,8 +34,14 @@ export class Evictor implements EvictionHistory {
     private readonly clock: Clock,
   ) {}
 
-  get isIdle(): boolean {
-    return this.#inFlight === 0;
+  /** No answer is about to come. A request that hangs, or whose pod is gone, is not waited for. */
+  isIdle(now: number): boolean {
+    return this.#pods.every(({ metadata: { uid, namespace } }) => {
+      const attempt = this.attempts.get(uid);
+      return (
+        attempt?.state !== 'inFlight' || now >= attempt.at + hangsAfterMs(this.paces.get(namespace))
+      );
+    });
   }
 
   /** Takes the pods that still have to leave, and forgets the others. */
@@ -60,15 +66,12 @@ export class Evictor implements EvictionHistory {
     const attempt: Attempt = { verb, state: 'inFlight', at, deadline, blocker };
     this.attempts.set(uid, attempt);
     const gracePeriodSeconds = cappedGrace(pod, deadline, at);
-    this.#inFlight++;
     try {
       await this.#request(pod, verb, gracePeriodSeconds);
       this.#onAccepted(pod, attempt, gracePeriodSeconds);
     } catch (error) {
       if (hasStatus(error, 404)) attempt.state = 'accepted';
       else this.#onFailed(pod, attempt, error);
-    } finally {
-      this.#inFlight--;
     }
   }
 
@@ -112,6 +115,8 @@ export class Evictor implements EvictionHistory {
     const cause = `${messageOf(error)}${causeOf(error) ? ` ${causeOf(error)}` : ''}`;
     const message = `Cannot evict pod ${keyOf(pod.metadata)}, and will keep trying: ${cause}`;
     this.#report(pod, 'EvictionRefused', message);
+    // Requests that time out in turn would keep the Events waiting for good.
+    if (error instanceof TimeoutError) this.flushEvents();
   }
 
   #measure({ metadata: { namespace } }: Pod, { at }: Attempt): void {

@@ -25,7 +25,13 @@ export const podSchema = z.object({
     priority: z.number().default(0),
     terminationGracePeriodSeconds: z.number().default(30),
     tolerations: z
-      .array(z.object({ key: z.string().default(''), effect: z.string().default('') }))
+      .array(
+        z.object({
+          key: z.string().default(''),
+          value: z.string().default(''),
+          effect: z.string().default(''),
+        }),
+      )
       .default([]),
     volumes: z
       .array(
@@ -64,9 +70,11 @@ export function mustLeave(pod: Pod, ownPod: string): boolean {
 
 export const isCritical = ({ spec }: Pod): boolean => spec.priority >= criticalPriority;
 
+/** The taint has no value, and a toleration with the operator `Exists` has none either. */
 export function toleratesCordon({ spec }: Pod): boolean {
   return spec.tolerations.some(
-    ({ key, effect }) => ['', cordonTaint].includes(key) && ['', 'NoSchedule'].includes(effect),
+    ({ key, value, effect }) =>
+      ['', cordonTaint].includes(key) && !value && ['', 'NoSchedule'].includes(effect),
   );
 }
 
