@@ -1,8 +1,7 @@
-import type { KubeClient } from '../../kube/client.ts';
 import { pathOf } from '../../kube/resource.ts';
 import { NodeController } from '../../nodes/controller.ts';
 import { nodes as nodeResource } from '../../nodes/node.ts';
-import { assembleAgent } from '../../nodes/parts.ts';
+import { assembleAgent, type AgentParts } from '../../nodes/parts.ts';
 import { PartialAnswer } from '../../provider/notice-helpers.ts';
 import type { NoticeSource } from '../../provider/notice.ts';
 import { serveHealth } from '../../runtime/health-server.ts';
@@ -11,6 +10,7 @@ import { sleep } from '../../util/clock.ts';
 import type { Context } from '../../util/context.ts';
 import { runAll } from '../../util/run-all.ts';
 import { messageOf } from '../../util/text.ts';
+import { childController } from '../../util/timeout.ts';
 import type { NodeAgentFlags } from './flags.ts';
 
 /** The API server closes a connection that has been idle for 90 s, and load balancers after 60. */
@@ -58,16 +58,16 @@ export async function runNodeAgent(
   named.log.info({ server: client.server }, 'Watching for notices');
   await runAll(named, [
     (context) => nodes.run(context),
-    (context) => keepAlive(client, name, context),
+    (context) => keepAlive(parts, name, context),
     ...sources.map(poll),
   ]);
   await controller.stopped();
   await parts.events.flush();
 }
 
-/** So that a mark needs no TLS handshake. It also tells if a mark would fail. */
+/** So that a mark needs no TLS handshake. It also tells if a mark would fail, at once if the Node is deleted. */
 async function keepAlive(
-  client: KubeClient,
+  { client, nodes }: AgentParts,
   name: string,
   { clock, log, signal }: Context,
 ): Promise<void> {
@@ -79,6 +79,12 @@ async function keepAlive(
     );
     if (problem && problem !== lastProblem) log.warn(`Cannot read Node ${name}: ${problem}`);
     lastProblem = problem;
-    await sleep(clock, keepAliveEveryMs, signal);
+    const wait = childController(signal);
+    nodes.onChange(wait.signal, (_, { after }) => {
+      if (!after) wait.abort();
+    });
+    await sleep(clock, keepAliveEveryMs, wait.signal);
+    wait.abort();
+    wait.release();
   }
 }
