@@ -33,7 +33,12 @@ const metadataOf = {
 type Cloud = keyof typeof metadataOf;
 
 /** An agent at its default settings, with metrics on as in the chart, on a Node of its own. */
-async function startAgent({ plane, onCleanup }: Bench, cloud: Cloud, name: string) {
+export async function startAgent(
+  { plane, onCleanup }: Bench,
+  cloud: Cloud,
+  name: string,
+  flags: readonly string[] = [],
+) {
   const metadata = await metadataOf[cloud]();
   await plane.createNode(name);
   const program = startProgram(mainOf(cloud), [
@@ -42,6 +47,7 @@ async function startAgent({ plane, onCleanup }: Bench, cloud: Cloud, name: strin
     `--kubeconfig=${await plane.nodeKubeconfig(name)}`,
     `--metadata-url=${metadata.url}`,
     '--listen=127.0.0.1:0',
+    ...flags,
   ]);
   const stop = () => program.stop().then(metadata.close);
   onCleanup(stop);

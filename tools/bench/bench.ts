@@ -1,6 +1,7 @@
 import { cpus, totalmem } from 'node:os';
 import { startControlPlane } from '@bellwether/testkit';
 import { idleAgents, noticeToMark } from './agents.ts';
+import { drain } from './drain.ts';
 import { formatFigure, isMissed, type Bench, type Figure } from './figure.ts';
 import { clouds } from './fleets.ts';
 import { scale } from './scale.ts';
@@ -11,6 +12,7 @@ const benchmarks = new Map<string, (bench: Bench) => Promise<void>>([
   ['notice-aws', (bench) => noticeToMark(bench, 'aws')],
   ['notice-azure', (bench) => noticeToMark(bench, 'azure')],
   ['idle', idleAgents],
+  ['drain', drain],
   ...clouds.map((cloud) => [`scale-${cloud}`, (bench: Bench) => scale(bench, cloud)] as const),
   ['secrets', unrelatedSecrets],
   ['takeover', takeover],

@@ -9,6 +9,7 @@ export interface PodOptions {
   phase?: 'Running' | 'Succeeded' | 'Failed';
   /** The kind of its controller. */
   owner?: string;
+  labels?: Record<string, string>;
   annotations?: Record<string, string>;
   spec?: object;
 }
@@ -24,17 +25,22 @@ export interface TestPod {
 
 type StoredPod = KubeObject & { metadata: { deletionGracePeriodSeconds?: number } };
 
-/** A ready pod with the label `app: <name>`. */
+/** A ready pod with the label `app: <name>`, unless `labels` has another. */
 export async function createPod(
   api: ApiClient,
   name: string,
-  { namespace, nodeName, phase = 'Running', owner, annotations, spec }: PodOptions,
+  { namespace, nodeName, phase = 'Running', owner, labels, annotations, spec }: PodOptions,
 ): Promise<TestPod> {
   const pods = `/api/v1/namespaces/${namespace}/pods`;
   const path = `${pods}/${name}`;
   const controller = { apiVersion: 'apps/v1', kind: owner, name, uid: name, controller: true };
   await api.create(pods, {
-    metadata: { name, labels: { app: name }, annotations, ownerReferences: owner && [controller] },
+    metadata: {
+      name,
+      labels: { app: name, ...labels },
+      annotations,
+      ownerReferences: owner && [controller],
+    },
     spec: { nodeName, containers: [{ name: 'main', image: 'example.invalid/app' }], ...spec },
   });
   const conditions = [{ type: 'Ready', status: phase === 'Running' ? 'True' : 'False' }];

@@ -52,6 +52,8 @@ export interface MetadataProtocol<Details> {
   host?: '127.0.0.1' | '::1';
   /** Sent with every answer. */
   headers: Record<string, string>;
+  /** The service's clock, which each answer tells in `Date`. */
+  now?: () => number;
   /** What a request is for, what else to record of it, and how a healthy service answers it. */
   route: (
     request: IncomingMessage,
@@ -72,6 +74,7 @@ export interface MetadataServer<Target extends string, Details> {
 export async function serveMetadata<Target extends string, Details>({
   host = '127.0.0.1',
   headers,
+  now = Date.now,
   route,
 }: MetadataProtocol<Details>): Promise<MetadataServer<Target, Details>> {
   const faults = new Map<string, MetadataFault>();
@@ -83,15 +86,17 @@ export async function serveMetadata<Target extends string, Details>({
     const call: MetadataCall & Details = { method, target, at: performance.now(), ...details };
     calls.push(call);
     response.setHeaders(new Map(Object.entries(headers)));
+    const stamp = () => response.setHeader('Date', new Date(now()).toUTCString());
 
     const fault = faults.get(target) ?? faults.get('all');
     if (fault === undefined) {
       const reply = await answer();
       call.answer = reply.status;
-      send(response, reply);
+      send(stamp(), reply);
       return;
     }
     call.answer = fault;
+    stamp();
     if (typeof fault === 'string') namedFaults[fault](response);
     else send(response, typeof fault === 'number' ? errorPage(fault) : fault);
   }
