@@ -208,6 +208,21 @@ describe('cleanup', () => {
     });
     expect(await run(['cleanup'])).toMatchObject({ code: 0, stdout: 'Cleaned 0 of 5 Nodes.\n' });
   });
+
+  test("removes notices that can't be read, and leaves another program's drain", async () => {
+    await addNode('shared', {
+      conditions: [
+        ['DrainInProgress', 'True', 'EvictingPods'],
+        ['Drained', 'False', 'KubectlDrain'],
+      ],
+    });
+    const annotations = { 'notices.bellwether.dev/nova': '[{', 'example.com/note': 'kept' };
+    await plane.patch('/api/v1/nodes/shared', { metadata: { annotations } });
+    expect((await run(['cleanup'])).stdout).toContain(
+      'shared: removed condition DrainInProgress, notices of nova\n',
+    );
+    expect((await state()).shared).toEqual(['Drained', 'Ready', 'example.com/note']);
+  });
 });
 
 test.each(['status', 'cleanup'])(

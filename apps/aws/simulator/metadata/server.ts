@@ -45,6 +45,7 @@ export async function startMetadataSimulator({
 
   const server: Server = await serveMetadata({
     host,
+    now,
     headers: { 'Content-Type': 'text/plain', Server: 'EC2ws' },
     route(request) {
       const { url = '' } = request;

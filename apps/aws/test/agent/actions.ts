@@ -22,8 +22,8 @@ export function useWorkers() {
   beforeAll(async () => void (plane = await startControlPlane()));
   afterAll(() => plane?.stop());
 
-  return async (context) => {
-    const node = await spotNode(plane, context);
+  return async (context, options) => {
+    const node = await spotNode(plane, context, options);
     const namespace = await plane.createNamespace();
     const events = () => eventsOfNode(plane, node.name);
 
@@ -60,6 +60,18 @@ export function useWorkers() {
           async () => (await events()).find((e) => e.reason === reason),
           longWait,
         ),
+      /** Waits until both conditions of a drain have this reason, and these statuses. */
+      async shows(reason, { inProgress, drained }) {
+        const both = () => Promise.all(['DrainInProgress', 'Drained'].map(node.condition));
+        await context.expect.poll(both, { timeout: 40_000 }).toMatchObject([
+          { reason, status: inProgress },
+          { reason, status: drained },
+        ]);
+      },
+      async podEvents() {
+        const { items } = await plane.get(`/api/v1/namespaces/${namespace}/events`);
+        return items.map(({ involvedObject, reason }) => `${involvedObject.name} ${reason}`).sort();
+      },
       evictions: (name) => plane.writes({ user: node.user, subresource: 'eviction', name }),
       /** The steps taken so far are exactly these, in the metric and in the Events. */
       async expectSteps(agent, wanted) {

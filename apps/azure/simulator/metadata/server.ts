@@ -101,6 +101,7 @@ export async function startMetadataSimulator({
   }
 
   const server: Server = await serveMetadata({
+    now,
     headers: { 'Content-Type': 'application/json; charset=utf-8' },
     route(request, body) {
       const { pathname, searchParams } = new URL(request.url ?? '/', 'http://localhost');

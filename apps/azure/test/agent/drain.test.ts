@@ -1,4 +1,4 @@
-import { startControlPlane } from '@bellwether/testkit';
+import { createPod, startControlPlane } from '@bellwether/testkit';
 import { afterAll, beforeAll, describe, test } from 'vitest';
 import { azureNode } from './harness.ts';
 
@@ -57,6 +57,78 @@ describe.concurrent('the agent', () => {
     await context.expect.poll(() => node.metadata.acknowledged).toEqual([id]);
     await node.polled(10);
     context.expect(node.metadata.calls('acknowledge')).toHaveLength(1);
+  });
+
+  test.for([
+    ['are detached', 300_000],
+    ['are not detached, but the time is nearly up', 12_000],
+  ])('acknowledges when the volumes %s', async ([, noticeMs], context) => {
+    const node = await azureNode(plane, context);
+    const claiming = (claimName) => [{ name: 'data', persistentVolumeClaim: { claimName } }];
+    const pod = await node.addPod('db', { volumes: claiming('db') });
+    await createPod(plane, 'logs', {
+      namespace: await plane.createNamespace(),
+      nodeName: node.name,
+      owner: 'DaemonSet',
+      spec: { volumes: claiming('logs') },
+    });
+    const attach = (names, volumesInUse) => {
+      const volumesAttached = names.map((name) => ({ name, devicePath: '' }));
+      return plane.patch(`${node.path}/status`, { status: { volumesAttached, volumesInUse } });
+    };
+    await attach(['db', 'logs'], ['db', 'logs']);
+    await node.start(acknowledging);
+    const { id, notBefore } = node.metadata.schedule('Terminate', { notBefore: fromNow(noticeMs) });
+    await pod.stopping();
+    await pod.finish();
+    await attach(['db', 'logs'], ['logs']);
+    await node.becomes('True', 'Drained');
+
+    const isLong = noticeMs > 60_000;
+    if (isLong) await node.polled(10);
+    const notUntil = isLong ? Date.now() : notBefore - 5000;
+    if (isLong) await attach(['logs'], ['logs']);
+    await context.expect.poll(() => node.metadata.acknowledged).toEqual([id]);
+    const [{ at }] = node.metadata.calls('acknowledge');
+    context.expect(performance.timeOrigin + at).toBeGreaterThanOrEqual(notUntil - 50);
+  });
+
+  test.for([-180_000, 180_000])(
+    "keeps to a cloud's clock that is %i ms off",
+    async (skewMs, context) => {
+      const node = await azureNode(plane, context, { now: () => Date.now() + skewMs });
+      const pod = await node.addPod('db', { terminationGracePeriodSeconds: 3600 });
+      await node.start(['--action=drain']);
+      node.metadata.schedule('Terminate');
+      context.expect(await pod.stopping()).toSatisfy((s) => s > 270 && s < 305);
+      await node.polled(20);
+      context.expect(await node.writes({ subresource: 'eviction' })).toHaveLength(1);
+    },
+  );
+
+  test("takes a Node's name in any case, as the kubelet does", async (context) => {
+    const node = await azureNode(plane, context);
+    node.metadata.schedule('Preempt');
+    node.launch([`--node-name=${node.name.toUpperCase()}`]);
+    context.expect((await node.becomes('True')).reason).toBe('TerminationRequested');
+  });
+
+  test('under --dry-run tells the order of a drain, and acknowledges nothing', async (context) => {
+    const node = await azureNode(plane, context);
+    await node.addPod('csi', { priorityClassName: 'system-node-critical' });
+    await node.addPod('quick', { terminationGracePeriodSeconds: 5 });
+    await node.addPod('slow', { terminationGracePeriodSeconds: 600 });
+    const { id } = node.metadata.schedule('Terminate');
+    const agent = node.launch([...acknowledging, '--dry-run']);
+
+    await context.expect.poll(agent.stderr).toContain(`Would acknowledge event ${id}.`);
+    const evicted = agent
+      .logs()
+      .flatMap(({ msg }) => /^Would evict .*\/(\w+)/.exec(msg)?.[1] ?? []);
+    context.expect(evicted).toEqual(['slow', 'quick', 'csi']);
+    await node.polled();
+    context.expect(await node.writes()).toEqual([]);
+    context.expect(node.metadata.calls('acknowledge')).toEqual([]);
   });
 
   test('never acknowledges an event for several VMs, or a Freeze', async (context) => {
