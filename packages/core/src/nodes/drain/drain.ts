@@ -73,7 +73,10 @@ export class Drain {
       relistDelayMs: () => this.#relistDelayMs(),
     });
     const { signal } = this.#running;
-    this.#pods.onChange(signal, () => this.#planSoon());
+    this.#pods.onChange(signal, (_, { before, after }) => {
+      // Each eviction changes its pod, and its answer brings a plan anyway.
+      if (!before || !after || this.#evictor.isIdle(clock.now())) this.#planSoon();
+    });
     void this.#pods.synced.then(() => this.#planSoon());
     this.stopped = this.#pods.run({ ...leader, signal }).finally(() => {
       this.#running.release();
