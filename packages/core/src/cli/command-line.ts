@@ -87,9 +87,9 @@ function report({ name }: Program, error: unknown): number {
   if (error.exitCode === 0) return 0;
   // With no command at all, the help has been printed already.
   if (error.code !== 'commander.help') {
-    printError(
-      `${error.message.replace(/^error: /, '').replace(/\.$/, '')}. See "${name} --help".`,
-    );
+    // The value of a misspelt flag may be a secret.
+    const message = error.message.replace(/(unknown option '[^=']*)=.*'/s, "$1'");
+    printError(`${message.replace(/^error: /, '').replace(/\.$/, '')}. See "${name} --help".`);
   }
   return 2;
 }

@@ -8,6 +8,8 @@ export interface Flag<Value = unknown> {
   value?: string;
   short?: string;
   default?: string;
+  /** A bad value is not repeated in the error. */
+  isSecret?: boolean;
   /** Gets the text from the command line, the environment or `default`; else undefined. */
   schema: z.ZodType<Value>;
 }
@@ -58,7 +60,8 @@ export function readFlags<F extends Flags>(command: Command, flags: F): FlagValu
     }
     const problem = result.error.issues[0]?.message ?? 'is not valid';
     const source = fromEnvironment ? variableOf(name) : spelling;
-    throw new UsageError(`${source} ${problem}, but it is ${JSON.stringify(text)}.`);
+    const found = flag.isSecret ? '' : `, but it is ${JSON.stringify(text)}`;
+    throw new UsageError(`${source} ${problem}${found}.`);
   });
   return Object.fromEntries(values) as FlagValues<F>;
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { duration } from '../../util/duration.ts';
 import { choice, commaList, switchFlag, type Flags } from '../flags.ts';
+import { notifyFlags } from '../notify-flags.ts';
 import { leaderFlags, namespaceName, serviceFlags } from '../service-flags.ts';
 
 const aboveZero = 'must be a number above 0';
@@ -47,6 +48,7 @@ export const controllerFlags = {
   clusterApi: switchFlag("make checks for Cluster API's objects that ask to be observed or owned"),
   recoverClusters: switchFlag('also clear stale failures from the parents of observed objects'),
   ...cloudFlags,
+  ...notifyFlags,
 } satisfies Flags;
 
 export const checkFlags = {

@@ -4,6 +4,7 @@ import type { Metrics } from '../../runtime/metrics.ts';
 import type { Context } from '../../util/context.ts';
 import { duration } from '../../util/duration.ts';
 import { choice, httpUrl, switchFlag, type Flags, type FlagValues } from '../flags.ts';
+import { notifyFlags } from '../notify-flags.ts';
 import { leaderFlags, serviceFlags } from '../service-flags.ts';
 
 const actionFlag = (occasion: string) => ({
@@ -77,6 +78,7 @@ export const coordinatorFlags = {
       ),
   },
   ...actionFlags,
+  ...notifyFlags,
 } satisfies Flags;
 
 export function nodeAgentFlags(defaults: { metadataUrl: string; pollInterval: string }) {
