@@ -6,7 +6,7 @@ import { identityKinds } from './bindings/identity-kinds.ts';
 
 // It becomes a label of a host name, so it must be nothing but a region: `ec2.s3-us-west-2.…`
 // would be somebody's bucket.
-const region = z
+export const region = z
   .string()
   .max(32)
   .regex(/^([a-z]{2}|eusc)(-[a-z]+){1,2}-[0-9]{1,2}$/, 'must be a region, such as eu-west-1');

@@ -7,9 +7,16 @@ import {
 } from '@bellwether/core/provider';
 import manifest from '../package.json' with { type: 'json' };
 import { clusterApiFlags } from './bindings/flags.ts';
+import { awsCoordinatorFlags, regionToCall } from './coordinator/flags.ts';
 import { validateEndpoints } from './endpoints.ts';
 import { awsCheck } from './kind.ts';
 import { metadataUrls, noticeFlags } from './notices/flags.ts';
+
+function prepareForSdk(): void {
+  validateEndpoints(process.env);
+  // It warns about the SDK's future versions, and this program brings its own.
+  process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
+}
 
 await runCommandLine({
   name: awsCheck.command,
@@ -20,9 +27,7 @@ await runCommandLine({
       kind: awsCheck,
       flags: {},
       async loadProvider() {
-        validateEndpoints(process.env);
-        // It warns about the SDK's future versions, and this program brings its own.
-        process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
+        prepareForSdk();
         const { awsProvider } = await import('./provider.ts');
         return awsProvider;
       },
@@ -39,6 +44,15 @@ await runCommandLine({
         return noticeSources(flags, context);
       },
     }),
-    coordinatorCommand({ flags: {} }),
+    coordinatorCommand({
+      flags: awsCoordinatorFlags,
+      async load(flags, context) {
+        const region = regionToCall(flags);
+        if (region === undefined) return undefined;
+        prepareForSdk();
+        const { awsCloud } = await import('./coordinator/cloud.ts');
+        return awsCloud(region, flags, context);
+      },
+    }),
   ],
 });
