@@ -23,6 +23,8 @@ export interface Server extends Resource {
   updatedAt?: number;
   /** Lists leave it out, as they do another project's server that an administrator may get. */
   unlisted?: boolean;
+  /** More fields of its reply, such as `addresses`. */
+  details?: object;
 }
 
 export interface Endpoint {
@@ -43,6 +45,8 @@ export interface Project {
   mayRead: Set<Service>;
   catalog: Endpoint[];
   tokenLifeMs: number;
+  /** How far the `Date` of its services' replies is ahead of the real time. */
+  clockAheadMs?: number;
   /** Tokens of an earlier epoch are refused. */
   tokenEpoch: number;
   networks: Map<string, Resource>;

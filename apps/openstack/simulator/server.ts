@@ -21,6 +21,8 @@ export interface OpenStackSimulatorOptions {
   keep?: 'calls' | 'counts';
   /** The most items on one page of a list. */
   pageSize?: number;
+  /** Holds a call's reply back. What it says is read before the wait, so it arrives stale. */
+  delayMs?: (call: Call, url: URL) => number;
 }
 
 export interface OpenStackSimulator {
@@ -50,6 +52,7 @@ const unknownCall = (service: Call['service']): ReturnType<Router> => [
 export async function startOpenStackSimulator({
   keep = 'calls',
   pageSize = 1000,
+  delayMs,
 }: OpenStackSimulatorOptions = {}): Promise<OpenStackSimulator> {
   const { cert, key, ca, caFile } = await loopbackCertificate();
   const cloud = new Cloud();
@@ -63,8 +66,19 @@ export async function startOpenStackSimulator({
       calls.add({ ...call, url: url.pathname + url.search, at: Date.now(), hadCredentials });
 
       const fault = faults.metBy(call);
-      if (fault) misbehave(fault, { call, collection, url, response, elsewhere: elsewhere.url });
-      else send(response, answer());
+      if (fault) {
+        return misbehave(fault, { call, collection, url, response, elsewhere: elsewhere.url });
+      }
+      const reply = answer();
+      const finish = () => {
+        const aheadMs = cloud.tokens.get(String(request.headers['x-auth-token']))?.project
+          .clockAheadMs;
+        if (aheadMs) response.setHeader('date', new Date(Date.now() + aheadMs).toUTCString());
+        send(response, reply);
+      };
+      const waitMs = delayMs?.(call, url);
+      if (waitMs) setTimeout(finish, waitMs).unref();
+      else finish();
     });
 
   const elsewhere: LoopbackServer = await serve(() => unknownCall('elsewhere'));

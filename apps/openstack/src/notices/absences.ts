@@ -1,5 +1,5 @@
 import type { Clock } from '@bellwether/core/provider';
-import type { ServerState } from './server-notices.ts';
+import { isDeleted, type ServerState } from './server-notices.ts';
 
 /** Covers a restart, a change of leader, and clocks that differ. */
 const lookBackMs = 3_600_000;
@@ -12,9 +12,6 @@ export interface Questions {
   get(id: string): Promise<ServerState | undefined>;
 }
 
-const isDeleted = ({ status, task }: ServerState) =>
-  status.endsWith('DELETED') && task !== 'restoring';
-
 /**
  * Finds out why servers are missing from the list, for one set of credentials. Being missing proves
  * nothing: the project may be wrong, a cell may be down, or a server may have slipped between pages.
@@ -23,10 +20,12 @@ export class Absences {
   readonly #seenAt = new Map<string, number>();
   readonly #askedAt = new Map<string, number>();
   readonly #deleted = new Set<string>();
-  #missing = new Set<string>();
+  #missing: ReadonlySet<string> = new Set();
+  /** Those whose Nodes have registered since the last inquiry began. */
+  readonly #registered = new Set<string>();
 
   constructor(
-    private readonly clock: Clock,
+    private readonly clock: Pick<Clock, 'now' | 'elapsed'>,
     private readonly askAgainAfterMs: number,
   ) {}
 
@@ -35,19 +34,36 @@ export class Absences {
     return this.#deleted;
   }
 
-  /** `wanted` are the servers that have a Node. */
+  /** Takes a whole list. `wanted` are the servers that have a Node. */
   noteList(listed: ReadonlySet<string>, wanted: ReadonlySet<string>): void {
-    this.#missing = new Set([...wanted].filter((id) => !listed.has(id)));
+    this.noteMissing(new Set([...wanted].filter((id) => !listed.has(id))));
     // A list without one familiar server, an empty one too, may be another project's. So may a 404.
     if (![...listed].some((id) => this.#seenAt.has(id))) this.#seenAt.clear();
-    for (const record of [this.#seenAt, this.#askedAt, this.#deleted]) {
-      for (const id of record.keys()) if (!this.#missing.has(id)) record.delete(id);
+    for (const id of this.#seenAt.keys()) {
+      if (!listed.has(id) && !wanted.has(id)) this.#seenAt.delete(id);
     }
-    for (const id of listed) this.#seenAt.set(id, this.clock.now());
+    const now = this.clock.now();
+    for (const id of listed) this.#seenAt.set(id, now);
+  }
+
+  /** Between whole lists, Nodes come and go, and changes tell of servers that were missing. */
+  noteMissing(missing: ReadonlySet<string>): void {
+    this.#missing = missing;
+    for (const record of [this.#askedAt, this.#deleted]) {
+      for (const id of record.keys()) if (!missing.has(id)) record.delete(id);
+    }
+  }
+
+  /** A server whose Node registers may have been restored, so it is asked about again. */
+  noteRegistered(id: string): void {
+    this.#registered.add(id);
+    this.#askedAt.delete(id);
+    this.#deleted.delete(id);
   }
 
   /** One list tells of any number of deletions. Only what it leaves open is asked for by ID. */
   async inquire(nova: Questions): Promise<void> {
+    this.#registered.clear();
     const now = this.clock.elapsed();
     const due = [...this.#missing]
       .map((id) => ({ id, waitedMs: now - (this.#askedAt.get(id) ?? -Number.MAX_SAFE_INTEGER) }))
@@ -90,6 +106,6 @@ export class Absences {
   }
 
   #confirm(id: string): void {
-    if (this.#missing.has(id)) this.#deleted.add(id);
+    if (this.#missing.has(id) && !this.#registered.has(id)) this.#deleted.add(id);
   }
 }

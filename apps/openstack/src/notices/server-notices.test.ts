@@ -54,11 +54,23 @@ test.each(['UNKNOWN', 'SHUTOFF_SOON', ''])(
   },
 );
 
+const uuid = 'f5dc173b-6804-445a-a6d8-c705dad5b5eb';
+
 test.each([
   ['openstack:///abc', 'One', 'abc'],
   ['openstack://One/ABC', 'One', 'abc'],
   ['openstack://Two/abc', undefined, 'abc'],
   ['openstack://Two/abc', 'One', undefined],
+  ['openstack://abc', 'One', 'abc'],
+  ['openstack:////abc', 'One', 'abc'],
+  [`/${uuid}`, 'One', uuid],
+  [`One/${uuid}`, 'One', uuid],
+  [uuid, 'One', uuid],
+  [`Two/${uuid}`, 'One', undefined],
+  [`vsphere://${uuid}`, undefined, undefined],
+  ['i-1', 'One', undefined],
+  ['openstack://One/', 'One', undefined],
+  ['openstack://', 'One', undefined],
   ['openstack:///', 'One', undefined],
   ['aws:///us-east-1a/i-1', 'One', undefined],
 ])('the providerID %s, seen from region %s, names server %s', (providerID, region, id) => {

@@ -48,7 +48,11 @@ const byStatus: [RegExp, Meaning[]][] = [
 const lookUp = (table: [RegExp, Meaning[]][], state = '') =>
   table.find(([pattern]) => pattern.test(state))?.[1];
 
-export type ServerState = Pick<Server, 'id' | 'status'> & Partial<Pick<Server, 'task'>>;
+export type ServerState = Pick<Server, 'id' | 'status'> &
+  Partial<Pick<Server, 'task' | 'updatedAt'>>;
+
+export const isDeleted = ({ status, task }: ServerState): boolean =>
+  status.endsWith('DELETED') && task !== 'restoring';
 
 /** Undefined for a state that says nothing, such as UNKNOWN while a host or a cell is down. */
 export function noticesOf({ id, status, task }: ServerState): Notice[] | undefined {

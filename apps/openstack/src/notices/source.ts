@@ -1,69 +1,35 @@
 import { isDeepStrictEqual } from 'node:util';
-import {
-  messageOf,
-  timestamp,
-  withTimeout,
-  type FleetAnswer,
-  type FleetContext,
-  type FleetSource,
-} from '@bellwether/core/provider';
+import type { FleetAnswer, FleetContext, FleetSource } from '@bellwether/core/provider';
 import { servers } from '../sdk/nova.ts';
-import { Absences } from './absences.ts';
 import type { NovaFlags } from './flags.ts';
 import { NovaAccess } from './nova-access.ts';
+import { NovaClock } from './nova-clock.ts';
+import { ProjectView, type Nova } from './project-view.ts';
 import { serverOf } from './provider-id.ts';
 import { noticesOf, type ServerState } from './server-notices.ts';
 
-/** The marks that the list calls for wait no longer than this for news of the missing servers. */
-const inquiryWaitMs = 750;
-const askAgainAfterPolls = 12;
-
-/** Lists the project's servers once a poll, however many Nodes there are. */
+/** As a rule it makes one small call a poll, however many Nodes and servers there are. */
 export async function novaSource(flags: NovaFlags, context: FleetContext): Promise<FleetSource> {
-  const { clock, log, signal: shutdown } = context;
-  const nova = await NovaAccess.load(flags, context);
-  // What was seen with some credentials says nothing about a 404 with others.
-  const afresh = () => ({
-    cloud: nova.cloud,
-    absences: new Absences(clock, askAgainAfterPolls * flags.pollInterval),
-  });
-  let view = afresh();
-  let inquiry: Promise<void> | undefined;
-  let problem: string | undefined;
+  const access = await NovaAccess.load(flags, context);
+  const clock = new NovaClock(context.clock);
 
-  /** It may outlast its poll, and never rejects. */
-  async function inquire({ cloud, absences }: typeof view): Promise<void> {
-    try {
-      await absences.inquire({
-        changedSince: (time) =>
-          nova.read(cloud, shutdown, (at) =>
-            servers.list(at, [['changes-since', timestamp(time)]]),
-          ),
-        get: (id) => nova.read(cloud, shutdown, (at) => servers.get(at, id)),
-      });
-      problem = undefined;
-    } catch (error) {
-      const message = `Cannot tell whether the servers that Nova does not list are deleted. ${messageOf(error)}`;
-      if (message !== problem && !shutdown.aborted) log.warn(message);
-      problem = message;
-    }
+  function openView() {
+    const { cloud } = access;
+    const lifetime = new AbortController();
+    const { signal } = lifetime;
+    const nova: Nova = {
+      clock,
+      page: (query, position) =>
+        access.read(cloud, signal, (reader) =>
+          servers.page({ ...reader, onDate: clock.noteDate }, query, position),
+        ),
+      get: (id) => access.read(cloud, signal, (reader) => servers.get(reader, id)),
+    };
+    const view = new ProjectView(nova, flags.pollInterval, { ...context, signal });
+    return { cloud, view, close: () => lifetime.abort() };
   }
-
-  const poll: FleetSource['poll'] = async (machines, signal, tellLater) => {
-    if (!isDeepStrictEqual(await nova.reload(), view.cloud)) view = afresh();
-    const { cloud, absences } = view;
-    const listed = await nova.read(cloud, signal, (at) => servers.list(at));
-    absences.noteList(new Set(listed.map(({ id }) => id)), machines);
-    const deleted = () => [...absences.deleted].map((id) => ({ id, status: 'DELETED' }));
-
-    if (!inquiry) {
-      const begun = (inquiry = inquire(view).finally(() => (inquiry = undefined)));
-      await withTimeout({ clock, timeoutMs: inquiryWaitMs, signal }, () => begun).catch(() => {
-        void begun.then(() => tellLater(answerFor(deleted())));
-      });
-    }
-    return answerFor([...listed, ...deleted()]);
-  };
+  let current = openView();
+  context.signal.addEventListener('abort', () => current.close());
 
   return {
     name: 'nova',
@@ -71,17 +37,33 @@ export async function novaSource(flags: NovaFlags, context: FleetContext): Promi
     intervalMs: flags.pollInterval,
     timeoutMs: Math.max(120_000, 2 * flags.cloudTimeout),
     scope: flags.osRegionName,
-    adviceIfUnseen: `Check that cloud "${flags.osCloud}" in clouds.yaml has their project and region, and that no cell of Nova is down.`,
-    machineOf: (providerID) => serverOf(providerID, nova.cloud.region),
-    poll,
+    get adviceIfUnseen() {
+      return current.view.hasListed
+        ? `Check that cloud "${flags.osCloud}" in clouds.yaml has their project and region, and that no cell of Nova is down.`
+        : 'The first list of servers has not reached its last page yet.';
+    },
+    now: () => clock.now(),
+    machineOf: (providerID) => serverOf(providerID, access.cloud.region),
+    async poll(wanted, signal, tellLater, registered) {
+      // Before any wait, in which a page might arrive.
+      for (const id of registered ?? []) current.view.noteRegistered(id);
+      // What was seen with some credentials says nothing about a 404 with others.
+      if (!isDeepStrictEqual(await access.reload(), current.cloud)) {
+        current.close();
+        current = openView();
+      }
+      signal.throwIfAborted();
+      const tell = (states: readonly ServerState[]) => tellLater(answerFor(states));
+      return answerFor(await current.view.poll({ wanted, signal, tell }));
+    },
   };
 }
 
 function answerFor(states: readonly ServerState[]): FleetAnswer {
-  return new Map(
-    states.flatMap((server) => {
-      const notices = noticesOf(server);
-      return notices ? [[server.id, notices] as const] : [];
-    }),
-  );
+  const answer = new Map<string, NonNullable<ReturnType<typeof noticesOf>>>();
+  for (const server of states) {
+    const notices = noticesOf(server);
+    if (notices) answer.set(server.id, notices);
+  }
+  return answer;
 }

@@ -9,11 +9,23 @@ const maxPages = 100;
 
 export type Query = readonly [name: string, value: string][];
 
+/** Where a list goes on. */
+export interface Position {
+  marker: string;
+  pagesRead: number;
+}
+
+export interface Page<Item> {
+  items: Item[];
+  next: Position | undefined;
+}
+
 export interface Collection<Item> {
   /** Undefined only if the service itself says that there is none. */
   get(reader: Reader, id: string): Promise<Item | undefined>;
   /** Every page. A service ignores a filter that it does not know. */
   list(reader: Reader, query?: Query): Promise<Item[]>;
+  page(reader: Reader, query: Query, position?: Position): Promise<Page<Item>>;
 }
 
 const links = z.array(z.object({ rel: z.string(), href: z.string() })).nullish();
@@ -30,9 +42,31 @@ export function collection<Item extends { id: string }>(definition: {
   const plural = `${singular}s`;
   const envelope = z.record(z.string(), z.unknown());
   const one = envelope.transform((body) => body[singular]).pipe(item);
-  const page = envelope
+  const many = envelope
     .transform((body): unknown => ({ items: body[plural], links: body[`${plural}_links`] }))
     .pipe(z.object({ items: z.array(item), links }));
+
+  const page: Collection<Item>['page'] = async ({ session, call, onDate }, query, position) => {
+    const { marker: after, pagesRead = 0 } = position ?? {};
+    if (pagesRead >= maxPages) {
+      throw new NoAnswerError(`${nameOf(service)}'s list is over the limit of ${maxPages} pages`);
+    }
+    const url = new URL(`${session.rootOf(service)}/${listPath}`);
+    url.search = new URLSearchParams([...query]).toString();
+    if (after) url.searchParams.set('marker', after);
+    const { items, links } = await call(`${plural}.list`, (signal) =>
+      session.get({ service, url, expect: many, signal, onDate }),
+    );
+    const link = links?.find(({ rel }) => rel === 'next');
+    if (!link) return { items, next: undefined };
+
+    // Only the marker is taken. Octavia's link drops the filters, and any may name another host.
+    const marker = new URLSearchParams(link.href.split('?')[1]).get('marker');
+    if (!marker || marker === after) {
+      throw new NoAnswerError(`${nameOf(service)}'s link to the next page leads nowhere`);
+    }
+    return { items, next: { marker, pagesRead: pagesRead + 1 } };
+  };
 
   return {
     async get({ session, call }, id) {
@@ -45,27 +79,18 @@ export function collection<Item extends { id: string }>(definition: {
       );
     },
 
-    async list({ session, call }, query = []) {
-      const url = new URL(`${session.rootOf(service)}/${listPath}`);
-      url.search = new URLSearchParams([...query]).toString();
+    async list(reader, query = []) {
       const found = new Map<string, Item>();
-      for (let pages = 0; pages < maxPages; pages++) {
-        const { items, links } = await call(`${plural}.list`, (signal) =>
-          session.get({ service, url, expect: page, signal }),
-        );
+      let position: Position | undefined;
+      do {
+        const { items, next } = await page(reader, query, position);
         for (const each of items) found.set(each.id, each);
-        const next = links?.find(({ rel }) => rel === 'next');
-        if (!next) return [...found.values()];
-
-        // Only the marker is taken. Octavia's link drops the filters, and any may name another host.
-        const marker = new URLSearchParams(next.href.split('?')[1]).get('marker');
-        if (!marker || marker === url.searchParams.get('marker')) {
-          throw new NoAnswerError(`${nameOf(service)}'s link to the next page leads nowhere`);
-        }
-        url.searchParams.set('marker', marker);
-      }
-      throw new NoAnswerError(`${nameOf(service)}'s list is over the limit of ${maxPages} pages`);
+        position = next;
+      } while (position);
+      return [...found.values()];
     },
+
+    page,
   };
 }
 

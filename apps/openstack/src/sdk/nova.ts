@@ -6,6 +6,7 @@ const server = z
     id: z.string(),
     status: z.string(),
     'OS-EXT-STS:task_state': z.string().nullish(),
+    updated: z.iso.datetime({ offset: true }).transform(Date.parse).optional().catch(undefined),
     fault: z.object({ message: z.string().nullish() }).nullish(),
   })
   .transform((each) => ({
@@ -13,6 +14,8 @@ const server = z
     status: each.status,
     /** `status` stays ACTIVE while this says that the server is on its way out. */
     task: each['OS-EXT-STS:task_state'] ?? undefined,
+    /** In epoch milliseconds, to the second. */
+    updatedAt: each.updated,
     fault: each.fault?.message ?? undefined,
   }));
 

@@ -6,11 +6,15 @@ import type { Request } from './http.ts';
 export interface Session {
   /** Throws a NoEndpointError. */
   rootOf(service: Service): string;
-  get<Body>(request: Pick<Request<Body>, 'service' | 'url' | 'expect' | 'signal'>): Promise<Body>;
+  get<Body>(
+    request: Pick<Request<Body>, 'service' | 'url' | 'expect' | 'signal'> & Pick<Reader, 'onDate'>,
+  ): Promise<Body>;
 }
 
 /** What reading takes: a session, and a `call` that paces and times each request. */
 export interface Reader {
   session: Session;
   call: Call;
+  /** Is told the `Date` header of each page, and so the time on the service's clock. */
+  onDate?: ((date: string | undefined) => void) | undefined;
 }

@@ -58,9 +58,11 @@ export async function signIn(
   const { catalog, project, expires_at: expiresAt } = body.token;
   const session: Session = {
     rootOf: (service) => rootOf(service, { cloud, catalog, projectId: project?.id }),
-    async get(read) {
+    async get({ onDate, ...read }) {
       const headers = { 'x-auth-token': token };
-      return (await http({ ...read, headers, trust: cloud, clock })).body;
+      const reply = await http({ ...read, headers, trust: cloud, clock });
+      onDate?.(reply.header('date'));
+      return reply.body;
     },
   };
   return { session, expiresAt, secrets: [token] };

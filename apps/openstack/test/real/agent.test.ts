@@ -1,11 +1,12 @@
 // The agent, between the real API server and the real Nova.
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { conditionOf, scrape, startControlPlane, startProgram } from '@bellwether/testkit';
 import { fleetAgentIdentity, nodeCondition } from '@bellwether/testkit/contract';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { main } from '../readiness/harness.ts';
-import { site } from './operator.ts';
+import { site, urls } from './operator.ts';
 import { createProject } from './project.ts';
 
 let plane, project, identity, stopped, deleted, deletedUnseen, bystander;
@@ -72,4 +73,22 @@ test('a deletion marks, also one from before the agent started', async () => {
   expect(
     conditionOf(await plane.get(`/api/v1/nodes/${bystander.name}`), 'Terminating'),
   ).toBeUndefined();
+});
+
+// A project that is large enough for the agent to rely on this would take minutes to fill.
+test('`changes-since` shows a stop, a start and a deletion, and no server that is left alone', async () => {
+  async function changesBy(act) {
+    // Nova's times are to the second.
+    await sleep(2000);
+    const since = new Date(Date.now() - 1000).toISOString().replace(/\.\d+/, '');
+    await act();
+    const url = `${urls.compute}/servers/detail?changes-since=${since}`;
+    const { servers } = await project.client.call('GET', url);
+    for (const { updated } of servers) expect(updated >= since, updated).toBe(true);
+    return servers.map(({ id, status }) => [id, status]);
+  }
+  expect(await changesBy(() => undefined)).toEqual([]);
+  expect(await changesBy(stopped.stop)).toEqual([[stopped.id, 'SHUTOFF']]);
+  expect(await changesBy(stopped.start)).toEqual([[stopped.id, 'ACTIVE']]);
+  expect(await changesBy(stopped.delete)).toEqual([[stopped.id, 'DELETED']]);
 });

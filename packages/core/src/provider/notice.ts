@@ -73,10 +73,13 @@ export interface FleetSource extends Source {
   /**
    * `machines` are those that have a Node. An all-clear for another spares a poll when its Node comes.
    * `tellLater` takes what a slow question finds out after the poll has answered.
+   * `registered` are those whose Node has come since the last poll began. A source that remembers
+   * answers must give them no notice from an earlier one.
    */
   poll(
     machines: ReadonlySet<string>,
     signal: AbortSignal,
     tellLater: (more: FleetAnswer) => void,
+    registered?: ReadonlySet<string>,
   ): Promise<FleetAnswer>;
 }

@@ -18,6 +18,8 @@ export type Unwatched = Record<(typeof unwatchedReasons)[number], string[]>;
 /** Polls one source about all of a cluster's machines, and names the Nodes that it says nothing of. */
 export class Fleet {
   #pollEarly;
+  /** The machines whose Nodes have registered since the last poll began. */
+  #registered: Set<string>;
   readonly #problems = new Map<string, string>();
   /** The Nodes that the last answer said nothing about, and why. */
   unwatched: Unwatched | undefined;
@@ -29,6 +31,7 @@ export class Fleet {
     private readonly leader: LeaderContext,
   ) {
     this.#pollEarly = childController(leader.signal);
+    this.#registered = this.cluster.machineIds();
   }
 
   async run(): Promise<void> {
@@ -37,15 +40,21 @@ export class Fleet {
       const isSame = before?.metadata.uid === after?.metadata.uid;
       if (isSame && before?.providerID === after?.providerID) return;
       // Its machine may have started or stopped since the last poll, so the cloud is asked again.
-      if (this.cluster.machineOf(after) !== undefined) this.#pollEarly.abort();
+      const machine = this.cluster.machineOf(after);
+      if (machine === undefined) return;
+      this.#registered.add(machine);
+      this.#pollEarly.abort();
     });
     const { name, intervalMs, timeoutMs } = source;
     const poll = (signal: AbortSignal) => {
       this.#pollEarly.release();
       this.#pollEarly = childController(leader.signal);
-      return source.poll(this.cluster.machineIds(), signal, (more) => {
+      const registered = this.#registered;
+      this.#registered = new Set();
+      const tellLater = (more: FleetAnswer) => {
         for (const [, node] of parts.nodes.entries()) this.#post(node, more);
-      });
+      };
+      return source.poll(this.cluster.machineIds(), signal, tellLater, registered);
     };
     const polled = { name, intervalMs, timeoutMs, poll, pollEarly: () => this.#pollEarly.signal };
     await parts.poller.run(polled, (all) => this.#share(all), leader);
@@ -56,7 +65,9 @@ export class Fleet {
     if (machine === undefined) return node.providerID ? 'ForeignProviderID' : 'NoProviderID';
     const notices = answer.get(machine);
     if (!notices) return answer.size === 0 ? 'NoMachinesListed' : 'MachineNotSeen';
-    this.cluster.post(this.source, machine, notices);
+    // The cloud was asked before this Node registered. The next poll is on its way.
+    if (this.#registered.has(machine)) return undefined;
+    this.#controller.post(node.metadata.name, this.source, notices);
     return undefined;
   }
 
