@@ -1,14 +1,22 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startMetadataSimulator as startAwsMetadata } from '@bellwether/aws/simulator';
 import { startMetadataSimulator as startAzureMetadata } from '@bellwether/azure/simulator';
-import { conditionOf, startProgram, waitFor, type MetadataCall } from '@bellwether/testkit';
+import { conditionOf, scrape, startProgram, waitFor, type MetadataCall } from '@bellwether/testkit';
 import { mainOf } from '../setup/apps.js';
 import { median, type Bench } from './figure.ts';
+import { imageNode } from './image-node.ts';
 import { cpuMs, memoryMiB } from './usage.ts';
 
 const TRIALS = 25;
 const SETTLE_MS = 60_000;
 const IDLE_MS = 60_000;
+/** The agent sets these itself, but only once Node has started. */
+const NO_COMPILERS = ['--no-turbofan', '--no-maglev'];
+/** The source that `--poll-interval` paces, and how often it is polled by default. */
+const pace = {
+  aws: { source: 'spot-instance-action', pollsPerHour: 14_400 },
+  azure: { source: 'scheduled-events', pollsPerHour: 3600 },
+};
 
 interface Metadata {
   url: string;
@@ -24,31 +32,36 @@ const metadataOf = {
     const polls = () => calls().filter(({ target }) => target.startsWith('spot/'));
     return { url, close, polls, giveNotice: () => interrupt() };
   },
-  async azure(): Promise<Metadata> {
-    const { url, close, schedule, calls } = await startAzureMetadata({ requestsPerSecond: 5 });
+  async azure(requestsPerSecond = 5): Promise<Metadata> {
+    const { url, close, schedule, calls } = await startAzureMetadata({ requestsPerSecond });
     return { url, close, polls: () => calls('events'), giveNotice: () => schedule('Preempt') };
   },
 };
 
 type Cloud = keyof typeof metadataOf;
 
-/** An agent at its default settings, with metrics on as in the chart, on a Node of its own. */
+/** An agent on the images' Node, with metrics on as in the chart, on a Node of its own. */
 export async function startAgent(
   { plane, onCleanup }: Bench,
   cloud: Cloud,
   name: string,
   flags: readonly string[] = [],
+  { requestsPerSecond, nodeFlags }: { requestsPerSecond?: number; nodeFlags?: string[] } = {},
 ) {
-  const metadata = await metadataOf[cloud]();
+  const metadata = await metadataOf[cloud](requestsPerSecond);
   await plane.createNode(name);
-  const program = startProgram(mainOf(cloud), [
-    'agent',
-    `--node-name=${name}`,
-    `--kubeconfig=${await plane.nodeKubeconfig(name)}`,
-    `--metadata-url=${metadata.url}`,
-    '--listen=127.0.0.1:0',
-    ...flags,
-  ]);
+  const program = startProgram(
+    mainOf(cloud),
+    [
+      'agent',
+      `--node-name=${name}`,
+      `--kubeconfig=${await plane.nodeKubeconfig(name)}`,
+      `--metadata-url=${metadata.url}`,
+      '--listen=127.0.0.1:0',
+      ...flags,
+    ],
+    { node: await imageNode(), nodeFlags },
+  );
   const stop = () => program.stop().then(metadata.close);
   onCleanup(stop);
   await waitFor('the agent to poll', () => metadata.polls().length >= 2);
@@ -107,18 +120,49 @@ export async function noticeToMark(bench: Bench, cloud: Cloud): Promise<void> {
   report({ what: 'poll to mark, median', value: median(fromPoll), unit });
 }
 
+const clouds = ['aws', 'azure'] as const;
+
 export async function idleAgents(bench: Bench): Promise<void> {
+  async function measure(cloud: Cloud, nodeFlags: string[]) {
+    const { program } = await startAgent(bench, cloud, `${cloud}-${nodeFlags.length}`, [], {
+      nodeFlags,
+    });
+    await sleep(SETTLE_MS);
+    const before = cpuMs(program);
+    await sleep(IDLE_MS);
+    const agent = [`${cloud} agent`, ...nodeFlags].join(' ');
+    return { agent, cpu: (100 * (cpuMs(program) - before)) / IDLE_MS, ...memoryMiB(program) };
+  }
   const agents = await Promise.all(
-    (['aws', 'azure'] as const).map(async (cloud) => {
-      const { program } = await startAgent(bench, cloud, cloud);
-      await sleep(SETTLE_MS);
-      const before = cpuMs(program);
-      await sleep(IDLE_MS);
-      return { cloud, cpu: (100 * (cpuMs(program) - before)) / IDLE_MS, ...memoryMiB(program) };
+    clouds.flatMap((cloud) => [measure(cloud, []), measure(cloud, NO_COMPILERS)]),
+  );
+  for (const { agent, cpu, resident } of agents) {
+    bench.report({ what: `${agent}, resident`, value: resident, unit: 'MiB', atMost: 65 });
+    bench.report({ what: `${agent}, share of a core`, value: cpu, unit: '%', atMost: 1.5 });
+  }
+}
+
+/** Plays a day's worth of polls at the shortest interval, or as many as fit into `limitMs`. */
+export async function agedAgents(bench: Bench, limitMs = Infinity): Promise<void> {
+  const agents = await Promise.all(
+    clouds.map(async (cloud) => {
+      const { program } = await startAgent(bench, cloud, cloud, ['--poll-interval=10ms'], { requestsPerSecond: Infinity });
+      const { source, pollsPerHour } = pace[cloud];
+      const series = `bellwether_polls_total{source="${source}",result="ok"}`;
+      const end = performance.now() + limitMs;
+      let hours = 0;
+      while (hours < 24 && performance.now() < end) {
+        await sleep(5000);
+        hours = ((await scrape(program))[series] ?? NaN) / pollsPerHour;
+      }
+      const { peak } = memoryMiB(program);
+      await program.stop();
+      return { cloud, hours, peak };
     }),
   );
-  for (const { cloud, cpu, resident } of agents) {
-    bench.report({ what: `${cloud} agent, resident`, value: resident, unit: 'MiB', atMost: 70 });
-    bench.report({ what: `${cloud} agent, share of a core`, value: cpu, unit: '%', atMost: 1.5 });
+  for (const { cloud, hours, peak } of agents) {
+    const what = `${cloud} agent, peak in ${hours.toFixed(1)} hours' worth of polls`;
+    // The target is a whole day's, so less cannot meet it.
+    bench.report({ what, value: peak, unit: 'MiB', ...(hours >= 24 && { atMost: 80 }) });
   }
 }

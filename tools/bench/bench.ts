@@ -1,9 +1,10 @@
 import { cpus, totalmem } from 'node:os';
 import { startControlPlane } from '@bellwether/testkit';
-import { idleAgents, noticeToMark } from './agents.ts';
+import { agedAgents, idleAgents, noticeToMark } from './agents.ts';
 import { drain } from './drain.ts';
 import { formatFigure, isMissed, type Bench, type Figure } from './figure.ts';
 import { clouds } from './fleets.ts';
+import { largeProject } from './large-project.ts';
 import { scale } from './scale.ts';
 import { unrelatedSecrets } from './secrets.ts';
 import { takeover } from './takeover.ts';
@@ -12,11 +13,17 @@ const benchmarks = new Map<string, (bench: Bench) => Promise<void>>([
   ['notice-aws', (bench) => noticeToMark(bench, 'aws')],
   ['notice-azure', (bench) => noticeToMark(bench, 'azure')],
   ['idle', idleAgents],
+  ['polls', (bench) => agedAgents(bench, 150_000)],
+  ['day', agedAgents],
+  ['large-project', largeProject],
   ['drain', drain],
   ...clouds.map((cloud) => [`scale-${cloud}`, (bench: Bench) => scale(bench, cloud)] as const),
   ['secrets', unrelatedSecrets],
   ['takeover', takeover],
 ]);
+
+/** It takes an hour. */
+const onlyByName = 'day';
 
 /** Runs those whose names start with one of `names`, or all. A missed target is a result, not an error. */
 export async function runBenchmarks(names: readonly string[]): Promise<number> {
@@ -37,7 +44,8 @@ export async function runBenchmarks(names: readonly string[]): Promise<number> {
     console.log(formatFigure(figure));
   };
   for (const [name, run] of benchmarks) {
-    if (names.length > 0 && !names.some((wanted) => name.startsWith(wanted))) continue;
+    const isNamed = names.some((wanted) => name.startsWith(wanted));
+    if (names.length > 0 ? !isNamed : name === onlyByName) continue;
     console.log(`\n${name}`);
     const plane = await startControlPlane({ audit: false });
     const cleanups: (() => unknown)[] = [plane.stop];

@@ -12,16 +12,19 @@ export interface Program extends Child {
 interface ProgramOptions {
   env?: NodeJS.ProcessEnv;
   input?: string | Uint8Array;
+  /** Another Node than the caller's. */
+  node?: string;
+  nodeFlags?: readonly string[];
 }
 
 /** Starts a built program, out of reach of the caller's credentials, proxies and settings. */
 export function startProgram(
   mainJsPath: string,
   args: readonly string[],
-  { env, input }: ProgramOptions = {},
+  { env, input, node = process.execPath, nodeFlags = [] }: ProgramOptions = {},
 ): Program {
   const home = scratchDirectory();
-  const child = startChild(process.execPath, [mainJsPath, ...args], {
+  const child = startChild(node, [...nodeFlags, mainJsPath, ...args], {
     env: { HOME: home.path, AWS_EC2_METADATA_DISABLED: 'true', ...env },
     input,
   });

@@ -3,6 +3,7 @@ import type { FleetSource, NoticeSource } from '../../provider/notice.ts';
 import type { Context } from '../../util/context.ts';
 import { defineCommand, type Command } from '../command-line.ts';
 import type { Flags, FlagValues } from '../flags.ts';
+import { keepHeapSmall, stopOptimising } from './favour-memory.ts';
 import {
   coordinatorFlags,
   fleetAgentFlags,
@@ -25,6 +26,8 @@ export function nodeAgentCommand<F extends Flags>(cloud: {
     summary: 'mark this Node when the cloud is about to take it away',
     flags: { ...nodeAgentFlags(cloud.defaults), ...cloud.flags },
     async run(flags, context) {
+      keepHeapSmall();
+      stopOptimising();
       const { runNodeAgent } = await import('./run-node-agent.ts');
       await runNodeAgent(await cloud.loadSources(flags, context), flags, context);
       return 0;
@@ -44,6 +47,7 @@ export function fleetAgentCommand<F extends Flags>(cloud: {
     summary: 'mark the Nodes that the cloud is about to take away',
     flags: { ...cloud.flags, ...fleetAgentFlags(cloud.defaults) },
     async run(flags, context) {
+      keepHeapSmall();
       const { runCoordinator } = await import('./run-coordinator.ts');
       const load = async (metered: FleetContext) =>
         agentCloud(await cloud.loadSource(flags, metered));
@@ -68,6 +72,7 @@ export function coordinatorCommand<F extends Flags>(cloud: {
     summary: "give the cluster's drains their turns, and tell people of them",
     flags: { ...cloud.flags, ...coordinatorFlags },
     async run(flags, context) {
+      keepHeapSmall();
       const { runCoordinator } = await import('./run-coordinator.ts');
       await runCoordinator(async (metered) => cloud.load?.(flags, metered), flags, context);
       return 0;

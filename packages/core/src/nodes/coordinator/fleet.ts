@@ -67,7 +67,7 @@ export class Fleet {
     if (!notices) return answer.size === 0 ? 'NoMachinesListed' : 'MachineNotSeen';
     // The cloud was asked before this Node registered. The next poll is on its way.
     if (this.#registered.has(machine)) return undefined;
-    this.#controller.post(node.metadata.name, this.source, notices);
+    this.cluster.post(this.source, machine, notices);
     return undefined;
   }
 
