@@ -146,7 +146,9 @@ export async function idleAgents(bench: Bench): Promise<void> {
 export async function agedAgents(bench: Bench, limitMs = Infinity): Promise<void> {
   const agents = await Promise.all(
     clouds.map(async (cloud) => {
-      const { program } = await startAgent(bench, cloud, cloud, ['--poll-interval=10ms'], { requestsPerSecond: Infinity });
+      const { program } = await startAgent(bench, cloud, cloud, ['--poll-interval=10ms'], {
+        requestsPerSecond: Infinity,
+      });
       const { source, pollsPerHour } = pace[cloud];
       const series = `bellwether_polls_total{source="${source}",result="ok"}`;
       const end = performance.now() + limitMs;
