@@ -91,7 +91,10 @@ export const nodeSchema = z
       labels: z
         .object({ [exclusionLabel]: z.string().optional(), [turnLabel]: z.string().optional() })
         .default({}),
-      annotations: z.record(z.string(), z.string()).default({}),
+      annotations: z
+        .object({ [cordonAnnotation]: z.string().optional() })
+        .catchall(z.string())
+        .default({}),
       managedFields: z.array(managerSchema).default([]),
     }),
     spec: z
