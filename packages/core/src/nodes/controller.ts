@@ -12,6 +12,8 @@ import type { AgentParts } from './parts.ts';
 export interface NodeControllerOptions {
   /** For a cloud's agent, which the first release's marks belong to. */
   adoptsMarks: boolean;
+  /** Keeps to the Nodes that a source has told of: the others may be another project's. */
+  onlyAnswered?: boolean;
   onDrainEnded?: OnDrainEnded;
 }
 
@@ -27,7 +29,7 @@ export class NodeController {
     parts: AgentParts,
     sources: readonly Source[],
     local: LeaderContext,
-    { adoptsMarks, onDrainEnded }: NodeControllerOptions,
+    { adoptsMarks, onlyAnswered, onDrainEnded }: NodeControllerOptions,
   ) {
     const leader = { ...local, clock: cloudClock(local.clock, sources) };
     const { clock } = leader;
@@ -58,10 +60,14 @@ export class NodeController {
       this.#marks = run('marks', 1000, this.#conditions);
       this.#actions = { queue, drains };
     }
+    const onNode = (name: string) => {
+      if (!onlyAnswered || store.has(name)) this.#enqueue(name, false);
+    };
+    parts.nodes.onChange(leader.signal, onNode);
     // A new leader finds what another has left unfinished.
-    for (const [name, node] of parts.nodes.entries())
-      if (node.notices ?? node.cordonedFor[0]) this.#enqueue(name, false);
-    parts.nodes.onChange(leader.signal, (name) => this.#enqueue(name, false));
+    for (const [name, node] of parts.nodes.entries()) {
+      if (node.notices ?? node.cordonedFor[0]) onNode(name);
+    }
   }
 
   post(nodeName: string, source: Source, notices: readonly Notice[], isPartial = false): void {

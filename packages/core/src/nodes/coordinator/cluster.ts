@@ -34,6 +34,7 @@ export class ClusterNodes implements Cluster {
     this.#sources = [cloud?.polled ?? [], cloud?.sources ?? []].flat();
     this.#controller = new NodeController(parts, this.#sources, leader, {
       adoptsMarks: cloud?.isAgent ?? false,
+      onlyAnswered: cloud?.isAgent,
       onDrainEnded: (node, noticeId, outcome) => this.#onDrainEnded(node, noticeId, outcome),
     });
     for (const [name, after] of parts.nodes.entries()) this.#onNode(name, { after });

@@ -115,6 +115,13 @@ describe('a deadline', () => {
 });
 
 describe('two programs', () => {
+  it("of one owner leave each other's Nodes alone, whatever their flags", () => {
+    const { program } = recordedNode();
+    program([queue]).answer([going]);
+    const other = program([queue], { action: 'mark' });
+    expect([other.reconcile(), other.standing().own]).toEqual([false, []]);
+  });
+
   it('never undo each other, and the mark stands until the last notice goes', () => {
     const { program, condition } = recordedNode();
     const [agent, other] = [program([spot]), program([queue])];

@@ -53,23 +53,23 @@ export function standingNotices(
   };
 
   const confirmed = oncePerId(answers.found, stored).map(record);
-  const unconfirmed = stored
-    .filter((notice) => answers.answered.get(notice.owner)?.has(notice.kind) === false)
-    .filter((notice) => !confirmed.some((other) => isSame(other, notice)))
-    .map(record);
-  const others = stored.filter(
-    ({ owner, expires }) => !answers.answered.has(owner) && (!isRunning || now < expires),
+  const isWithdrawn = ({ owner, kind }: NoticeRecord) => answers.answered.get(owner)?.has(kind);
+  // Another's, or our own from before a restart, of which the source has not spoken since.
+  const kept = stored
+    .filter((notice) => !confirmed.some((other) => isSame(other, notice)) && !isWithdrawn(notice))
+    .filter(({ expires }) => !isRunning || now < expires);
+  // The Node alone carries a drain on, unless the machine has outlived the notice.
+  const resumed = kept.filter(
+    ({ owner, kind, action, deadline = 0 }) =>
+      answers.answered.has(owner) && action === policy[flagOf[kind]] && deadline > now,
   );
 
-  const renewals = [...confirmed, ...unconfirmed].map(renewalAt);
+  const times = [...confirmed.map(renewalAt), ...kept.map(({ expires }) => expires)];
   return {
-    notices: [...confirmed, ...unconfirmed, ...others],
-    // After a restart the Node alone carries a drain on, unless the machine has outlived the notice.
-    own: [...confirmed, ...unconfirmed.filter(({ deadline = 0 }) => deadline > now)],
+    notices: [...confirmed, ...kept],
+    own: [...confirmed, ...resumed],
     cleared: new Set([...answers.adopted, ...stored.map(({ kind }) => kind)]),
-    changesAt: isRunning
-      ? Math.min(...renewals, ...others.map(({ expires }) => expires))
-      : Infinity,
+    changesAt: isRunning ? Math.min(...times) : Infinity,
   };
 }
 

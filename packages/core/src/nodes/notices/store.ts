@@ -84,6 +84,10 @@ export class NoticeStore {
     return true;
   }
 
+  has(nodeName: string): boolean {
+    return this.#entries.has(nodeName);
+  }
+
   forget(nodeName: string): void {
     this.#entries.delete(nodeName);
   }
