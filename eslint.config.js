@@ -33,6 +33,7 @@ const layers = [
   'kube',
   'provider',
   'cloud',
+  'notify',
   'checks',
   'nodes',
   'clusterapi',

@@ -1,4 +1,5 @@
 import { registerCheckMetrics } from '../../checks/check-metrics.ts';
+import { notifyOfChecks } from '../../checks/notifications.ts';
 import { Prober } from '../../checks/prober.ts';
 import { CheckReconciler } from '../../checks/reconciler.ts';
 import { secrets, secretStubSchema } from '../../checks/secret-store.ts';
@@ -10,6 +11,7 @@ import { EventRecorder } from '../../kube/events.ts';
 import { leaseName, whileLeading, type LeaderContext } from '../../kube/leader-election.ts';
 import { refuseToStart } from '../../kube/start-failure.ts';
 import { WatchCache } from '../../kube/watch-cache.ts';
+import { createNotifier } from '../../notify/notifier.ts';
 import type { ClusterApi } from '../../provider/binding.ts';
 import type { CheckKind, CheckSpec } from '../../provider/kind.ts';
 import type { Provider } from '../../provider/provider.ts';
@@ -38,8 +40,9 @@ export async function runController<Spec extends CheckSpec, Credentials, Session
   const { kind, provider, clusterApi } = cloud;
   const { clock, log } = context;
   const { namespace, selector } = flags;
-  const client = await KubeClient.connect(flags.kubeconfig, clock);
   const metrics = new Metrics();
+  const notifier = createNotifier(flags, { component: kind.command, metrics }, context);
+  const client = await KubeClient.connect(flags.kubeconfig, clock);
   const events = new EventRecorder(client, kind.command, context);
   const access = new CloudAccess(provider, flags, metrics, context);
   const prober = new Prober(kind, provider, access, clock);
@@ -77,6 +80,7 @@ export async function runController<Spec extends CheckSpec, Credentials, Session
   const parts = { ...store, ...sources, ...observers, ...cloud, prober, flags, metrics };
   const reconcile = async (leader: LeaderContext) => {
     isLeading = true;
+    if (notifier) notifyOfChecks(store, notifier, leader);
     await runAll(leader, [
       (running) => new CheckReconciler(parts, { ...leader, ...running }).run(),
       async (running) => {
@@ -105,5 +109,5 @@ export async function runController<Spec extends CheckSpec, Credentials, Session
       await whileLeading({ client, name, flags, metrics }, running, reconcile);
     },
   ]);
-  await events.flush();
+  await Promise.all([events.flush(), notifier?.flush()]);
 }

@@ -1,7 +1,9 @@
 import { leaseName, whileLeading } from '../../kube/leader-election.ts';
 import { Coordinator } from '../../nodes/coordinator/coordinator.ts';
 import { registerCoordinatorMetrics } from '../../nodes/coordinator/metrics.ts';
+import { notifyOfNodes } from '../../nodes/coordinator/notifications.ts';
 import { assembleAgent } from '../../nodes/parts.ts';
+import { createNotifier } from '../../notify/notifier.ts';
 import type { CoordinatorCloud } from '../../provider/coordinator.ts';
 import { serveHealth } from '../../runtime/health-server.ts';
 import { Metrics } from '../../runtime/metrics.ts';
@@ -20,6 +22,7 @@ export async function runCoordinator(
   const cloud = await load({ ...context, metrics });
   const agent = cloud?.isAgent ? cloud.polled : undefined;
   const component = agent ? 'bellwether-agent' : 'bellwether-coordinator';
+  const notifier = createNotifier(flags, { component, metrics }, context);
   // Not even a 403 ends it: an API server that is starting gives one until it has loaded its roles.
   const parts = await assembleAgent(
     { ...flags, waitForTurn: true },
@@ -52,11 +55,12 @@ export async function runCoordinator(
       if (running.signal.aborted) return;
       running.log.info({ server: client.server }, 'Watching for notices');
       await whileLeading({ client, name, flags: election, metrics }, running, async (leader) => {
+        if (notifier) notifyOfNodes({ nodes, cloud }, notifier, leader);
         coordinator = new Coordinator(parts, cloud, flags.maxDraining);
         await coordinator.run(leader);
         coordinator = undefined;
       });
     },
   ]);
-  await parts.events.flush();
+  await Promise.all([parts.events.flush(), notifier?.flush()]);
 }
