@@ -1,6 +1,7 @@
 import { Option, type Command } from 'commander';
 import * as z from 'zod';
 import { UsageError } from '../util/usage-error.ts';
+import { printNote } from './print-note.ts';
 
 export interface Flag<Value = unknown> {
   help: string;
@@ -8,6 +9,8 @@ export interface Flag<Value = unknown> {
   value?: string;
   short?: string;
   default?: string;
+  /** The schema gets a list of every value given. Any other flag keeps its last, with a warning. */
+  isRepeatable?: boolean;
   /** A bad value is not repeated in the error. */
   isSecret?: boolean;
   /** Gets the text from the command line, the environment or `default`; else undefined. */
@@ -40,8 +43,19 @@ export function addFlags(command: Command, flags: Flags): void {
     // A switch takes an optional value, or `BELLWETHER_DRY_RUN=false` would turn it on.
     const option = flag.value
       ? new Option(`${spelling} <${flag.value}>`, flag.help).default(flag.default, flag.default)
-      : new Option(`${spelling} [true|false]`, flag.help).preset('true');
+      : new Option(`${spelling} [true|false]`, flag.help);
+    const collect = (text: string, earlier: unknown) => [
+      ...(Array.isArray(earlier) ? (earlier as string[]) : []),
+      text,
+    ];
+    if (flag.isRepeatable) option.argParser(collect);
     command.addOption(option.env(variableOf(name)));
+
+    let count = 0;
+    command.on(`option:${kebabCase(name)}`, () => {
+      if (++count !== 2 || flag.isRepeatable) return;
+      printNote(`Warning: --${kebabCase(name)} is given more than once, and only the last counts.`);
+    });
   }
 }
 
@@ -50,7 +64,9 @@ export function readFlags<F extends Flags>(command: Command, flags: F): FlagValu
     const fromEnvironment = command.getOptionValueSource(name) === 'env';
     const given: unknown = command.getOptionValue(name);
     // Templates leave a variable empty to mean that it is not set.
-    const text = fromEnvironment && given === '' ? flag.default : given;
+    const isUnset = fromEnvironment && String(given) === '';
+    // A switch with no value is true.
+    const text = isUnset ? flag.default : given === true ? 'true' : given;
     const result = flag.schema.safeParse(text);
     if (result.success) return [name, result.data];
 
@@ -60,7 +76,9 @@ export function readFlags<F extends Flags>(command: Command, flags: F): FlagValu
     }
     const problem = result.error.issues[0]?.message ?? 'is not valid';
     const source = fromEnvironment ? variableOf(name) : spelling;
-    const found = flag.isSecret ? '' : `, but it is ${JSON.stringify(text)}`;
+    const [index] = result.error.issues[0]?.path ?? [];
+    const bad: unknown = Array.isArray(text) && typeof index === 'number' ? text[index] : text;
+    const found = flag.isSecret ? '' : `, but it is ${JSON.stringify(bad)}`;
     throw new UsageError(`${source} ${problem}${found}.`);
   });
   return Object.fromEntries(values) as FlagValues<F>;

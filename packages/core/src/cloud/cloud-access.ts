@@ -8,6 +8,7 @@ import { messageOf, truncate } from '../util/text.ts';
 import { abortable, TimeoutError, withTimeout } from '../util/timeout.ts';
 import { Batcher } from './batches.ts';
 import { Limiter, PausedError } from './limiter.ts';
+import { ReusedAnswers } from './reused-answers.ts';
 import { Sessions, type Freshness, type OpenSession } from './sessions.ts';
 
 const sweepEveryMs = 60_000;
@@ -29,7 +30,7 @@ export class CloudAccess<Credentials, Session> {
   /** By session, so that only identical credentials share a call; then by batch, and by account. */
   readonly #batchers = new WeakMap<
     OpenSession<Session>,
-    Map<object, Map<string, Batcher<unknown>>>
+    Map<object, Map<string, Pick<Batcher<unknown>, 'ask'>>>
   >();
   readonly #calls;
   #sweptAt: number;
@@ -82,7 +83,9 @@ export class CloudAccess<Credentials, Session> {
     return (batch, ids) => {
       const byBatch = entryOf(this.#batchers, opened, () => new Map<object, never>());
       const byAccount = entryOf(byBatch, batch, () => new Map<string, never>());
-      const batcher = entryOf(byAccount, account, () => new Batcher(batch.maxIds, clock));
+      const batcher = entryOf(byAccount, account, () =>
+        batch.isReusable ? new ReusedAnswers(clock) : new Batcher(batch.maxIds, clock),
+      );
       const answers = batcher.ask(ids, {
         urgent,
         freshSince,

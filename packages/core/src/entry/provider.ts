@@ -81,6 +81,27 @@ export type {
   SecretData,
   SignedIn,
 } from '../provider/provider.ts';
+export {
+  describeTags,
+  matchesTags,
+  minReady,
+  namedOrSelected,
+  refuseTooMany,
+  summarizeMembers,
+  tagList,
+  tagMap,
+  type MemberState,
+  type Tags,
+} from '../provider/selectors.ts';
+export { sharedQuery } from '../provider/shared-query.ts';
+export {
+  tagMapOf,
+  type DiscoveredCheck,
+  type Discovery,
+  type DiscoveryContext,
+  type TagArgument,
+  type TerraformState,
+} from '../provider/discovery.ts';
 
 export { withBoundedReply } from '../cloud/bounded-reply.ts';
 export { CloudAccess } from '../cloud/cloud-access.ts';
@@ -92,6 +113,7 @@ export type { OpenSession } from '../cloud/sessions.ts';
 export { checkCommands } from '../cli/checks/commands.ts';
 export { cloudFlags } from '../cli/checks/flags.ts';
 export { runCommandLine } from '../cli/command-line.ts';
+export { discoverCommand } from '../cli/discover/command.ts';
 export { readText } from '../cli/files/read-text.ts';
 export { readYaml, YamlError, type YamlDocument } from '../cli/files/yaml-documents.ts';
 export {

@@ -20,14 +20,14 @@ test.for([
 
 test('a partial answer adds and updates notices, and only a whole one withdraws any', () => {
   const source = { name: 'events', kinds: ['maintenance'] };
-  const store = new NoticeStore([source]);
+  const store = new NoticeStore([source], { adoptsMarks: true, clock: { now: () => 0 } });
   const [a, b, laterB] = [{ id: 'a' }, { id: 'b' }, { id: 'b', deadline: 1 }];
 
   store.post('n', source, [a, b]);
   expect(store.post('n', source, [laterB], true)).toBe(true);
   expect(store.post('n', source, [laterB], true)).toBe(false);
-  expect(store.outlook('n')).toEqual({ notices: [laterB, a], answered: new Set() });
+  expect(store.answers('n')).toMatchObject({ found: [laterB, a], adopted: new Set() });
 
   store.post('n', source, [laterB]);
-  expect(store.outlook('n')).toEqual({ notices: [laterB], answered: new Set(['maintenance']) });
+  expect(store.answers('n')).toMatchObject({ found: [laterB], adopted: new Set(['maintenance']) });
 });

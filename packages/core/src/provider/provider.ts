@@ -22,6 +22,8 @@ export interface AccountContext<Spec, Session> {
 export interface Batch<Spec, Session, Value> {
   /** The most IDs that one `fetch` takes. */
   maxIds: number;
+  /** Each ID is a question of its own, whose answer serves later probes too. `sharedQuery` sets it. */
+  isReusable?: boolean;
   /**
    * Leaves out what does not exist. It may give more than was asked for, as a list does, and core
    * then serves other probes from that for a tenth of their interval. It answers for several checks,

@@ -11,13 +11,13 @@ import { backoffDelay } from '../../util/backoff.ts';
 import { sleep } from '../../util/clock.ts';
 import type { Context } from '../../util/context.ts';
 import { keyOf } from '../../util/object-key.ts';
-import { oneLine } from '../../util/text.ts';
 import { abortable } from '../../util/timeout.ts';
 import { UsageError } from '../../util/usage-error.ts';
 import { parseCheckFile, type FileCheck } from '../files/check-file.ts';
 import { readText } from '../files/read-text.ts';
 import { YamlError } from '../files/yaml-documents.ts';
 import type { FlagValues } from '../flags.ts';
+import { printNote } from '../print-note.ts';
 import { styleFor } from '../tree.ts';
 import type { checkFlags } from './flags.ts';
 import { exitCodeOf, reportFormats, summarizeChecks, type CheckResult } from './report.ts';
@@ -76,7 +76,7 @@ export async function runCheck<Spec extends CheckSpec, Credentials, Session>(
     if (exitCodeOf(entries) !== 1 || !canImprove || remainingMs <= 0) break;
     const progress = progressOf(entries);
     if (progress !== shown.progress || clock.elapsed() - shown.at >= maxSilenceMs) {
-      note(`${progress}; waiting up to ${Math.ceil(remainingMs / 1000)}s more`);
+      printNote(`${progress}; waiting up to ${Math.ceil(remainingMs / 1000)}s more`);
       shown = { progress, at: clock.elapsed() };
     }
     await sleep(clock, Math.min(remainingMs, backoffDelay(round, betweenRounds)), signal);
@@ -93,7 +93,7 @@ async function loadEntries<Spec extends CheckSpec, Credentials, Session>(
   path: string,
 ): Promise<Entry<Spec, Credentials>[]> {
   const file = parseCheckFile(kind, path === '-' ? 'stdin' : path, await readText(path));
-  if (file.otherKinds.length > 0) note(`Passing over ${file.otherKinds.join(', ')}.`);
+  if (file.otherKinds.length > 0) printNote(`Passing over ${file.otherKinds.join(', ')}.`);
   return Promise.all(
     file.checks.map(async (check) => ({
       ...check,
@@ -113,8 +113,4 @@ function progressOf(results: readonly CheckResult[]): string {
     return `${keyOf(metadata)}: ${findCondition(status?.conditions, 'Ready')?.reason ?? ''}`;
   });
   return `${summarizeChecks(results)} (${firstFew.join(', ')}${unready.length > 3 ? ', …' : ''})`;
-}
-
-function note(text: string): void {
-  process.stderr.write(`${oneLine(text)}\n`);
 }

@@ -4,8 +4,6 @@ import { capped } from '../../util/capped.ts';
 import { messageOf } from '../../util/text.ts';
 import { UsageError } from '../../util/usage-error.ts';
 
-const maxFileMiB = 16;
-
 const problems: Record<string, string> = {
   ENOENT: 'there is no such file',
   EISDIR: 'it is a directory, not a file',
@@ -14,10 +12,10 @@ const problems: Record<string, string> = {
 };
 
 /** Reads a file, or standard input for `-`. Throws a UsageError. */
-export async function readText(file: string): Promise<string> {
+export async function readText(file: string, maxMiB = 16): Promise<string> {
   try {
     const input = file === '-' ? process.stdin : createReadStream(file);
-    const bytes = await buffer(capped(input, maxFileMiB));
+    const bytes = await buffer(capped(input, maxMiB));
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch (error) {
     const problem = problems[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);

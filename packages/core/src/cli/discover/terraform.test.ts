@@ -1,0 +1,76 @@
+import { expect, it, vi } from 'vitest';
+import * as z from 'zod';
+import { readTerraformState } from './terraform.ts';
+
+const values = (id) => ({ id, password: 'hunter2' });
+const shown = (address, mode, id, more) => ({
+  address,
+  mode,
+  type: 'toy',
+  values: values(id),
+  ...more,
+});
+const raw = (module, mode, instances) => ({ module, mode, type: 'toy', name: 'a', instances });
+
+const states = {
+  'show -json': {
+    format_version: '1.0',
+    values: {
+      root_module: {
+        resources: [
+          shown('toy.a', 'managed', 'root'),
+          shown('toy.a', 'managed', 'old', { deposed_key: 'k' }),
+          shown('data.toy.a', 'data', 'read'),
+        ],
+        child_modules: [
+          {
+            child_modules: [
+              {
+                resources: [
+                  shown('module.m.toy.a["x"]', 'managed', 'deep'),
+                  shown('module.m.toy.a["y"]', 'managed', 7),
+                ],
+              },
+            ],
+          },
+        ],
+      },
+    },
+  },
+  'a state': {
+    version: 4,
+    resources: [
+      raw(undefined, 'managed', [
+        { attributes: values('root') },
+        { deposed: 'k', attributes: values('old') },
+      ]),
+      raw(undefined, 'data', [{ attributes: values('read') }]),
+      raw('module.m', 'managed', [
+        { index_key: 'x', attributes: values('deep') },
+        { index_key: 'y', attributes: values(7) },
+      ]),
+    ],
+  },
+};
+
+it.each(Object.entries(states))('reads the managed resources of %s', (_, state) => {
+  const note = vi.fn();
+  const read = readTerraformState('f', JSON.stringify(state), note);
+  expect(read.resources(['toy'], z.object({ id: z.string() }))).toEqual([
+    { address: 'module.m.toy.a["x"]', id: 'deep' },
+    { address: 'toy.a', id: 'root' },
+  ]);
+  expect(note.mock.calls).toEqual([['Passing over module.m.toy.a["y"]: its id cannot be used.']]);
+});
+
+it.each([
+  ['', 'empty'],
+  ['{"password": hunter2}', 'not a JSON object'],
+  ['{"format_version": "1.2", "planned_values": {}}', 'a plan'],
+  ['{"encrypted_data": "hunter2"}', 'encrypted'],
+  ['{"version": 3, "modules": ["hunter2"]}', 'version 4'],
+])('refuses %j without quoting it', (text, cause) => {
+  const read = () => readTerraformState('f', text, vi.fn());
+  expect(read).toThrow(cause);
+  expect(read).not.toThrow('hunter2');
+});
