@@ -119,7 +119,8 @@ spec:
       livenessProbe:
         httpGet: { path: /healthz, port: metrics }
         timeoutSeconds: 5
-        failureThreshold: 6
+        {{- /* The controller loads its cloud's SDK for the first check, which can stall it on a slow node. */}}
+        failureThreshold: {{ eq .command "controller" | ternary 30 6 }}
       readinessProbe:
         httpGet: { path: /readyz, port: metrics }
         timeoutSeconds: 5
