@@ -23,7 +23,7 @@ const usual = {
     test: {
       name: basename(root),
       include: [`${root}/**/*.test.ts`],
-      exclude: [...defaultExclude, 'apps/*/test/real/**', 'tools/ship/**', 'tools/charts/**'],
+      exclude: [...defaultExclude, 'apps/*/test/real/**', 'tools/{charts,node,ship}/**'],
     },
   })),
 };
@@ -109,12 +109,28 @@ const charts = {
   ],
 };
 
+/** `npm run test:node` */
+const node = {
+  projects: [
+    {
+      extends: true,
+      test: {
+        name: 'node',
+        include: ['tools/node/**/*.test.ts'],
+        // Emulation is slow, and far slower on a busy machine.
+        testTimeout: 1_200_000,
+        hookTimeout: 1_200_000,
+      },
+    },
+  ],
+};
+
 export default defineConfig(({ mode }) => ({
   ssr,
   test: {
     globalSetup: ['tools/setup/control-plane.js'],
     hookTimeout: 120_000,
     expect,
-    ...(mode === 'unit' ? unit() : ({ real, ship, charts }[mode] ?? usual)),
+    ...(mode === 'unit' ? unit() : ({ real, ship, charts, node }[mode] ?? usual)),
   },
 }));

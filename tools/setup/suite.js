@@ -11,8 +11,9 @@ const REPORTER = fileURLToPath(new URL('tally-reporter.js', import.meta.url));
  * test, in set-up or in vitest itself, counts as one failure.
  * @param {() => Promise<void>} setUp
  * @param {string[]} args For vitest.
+ * @param {string[]} [wrapper] A command line that runs the one appended to it.
  */
-export async function runSuite(setUp, args) {
+export async function runSuite(setUp, args, wrapper = []) {
   const folder = await mkdtemp(join(tmpdir(), 'bellwether-tally-'));
   const file = join(folder, 'tally');
   const hasReporter = args.some((arg) => arg.startsWith('--reporter'));
@@ -21,10 +22,14 @@ export async function runSuite(setUp, args) {
   let broke = false;
   try {
     await setUp();
-    await run(workspaceBin('vitest'), ['run', ...reporters, ...args], {
-      ...process.env,
-      TALLY_FILE: file,
-    });
+    const [command = '', ...rest] = [
+      ...wrapper,
+      workspaceBin('vitest'),
+      'run',
+      ...reporters,
+      ...args,
+    ];
+    await run(command, rest, { ...process.env, TALLY_FILE: file });
   } catch (error) {
     reportFailure(error);
     broke = true;

@@ -1,9 +1,15 @@
 // Stand-ins for the distroless base, so that the tests need no outside registry.
 import { copyFile, mkdir, writeFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { installFromConda } from '../setup/conda.js';
 import { sh } from './shell.ts';
 
 export const HOST_ARCHITECTURE = process.arch === 'x64' ? 'amd64' : process.arch;
+
+const NODE = { name: 'node', packages: ['nodejs=24'], programs: ['node'] };
+
+/** Installs the version of Node that the images carry, and gives its path. */
+export const installImagesNode = async () => join(await installFromConda(NODE), 'node');
 
 /** Lays Node out as distroless does, with the libraries that it loads and nothing else. */
 async function addNode(root: string, node: string): Promise<void> {

@@ -1,5 +1,3 @@
-import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
 import { scratchDirectory } from '@bellwether/testkit';
 import type {} from 'vitest';
 import type { TestProject } from 'vitest/node';
@@ -7,10 +5,10 @@ import { installFromDebian } from '../real/debian.ts';
 import { releasePrograms, type Programs } from '../release/programs.ts';
 import { installFromConda } from '../setup/conda.js';
 import { progress, SetupError } from '../setup/shell.js';
-import { pushBase } from './base-images.ts';
+import { installImagesNode, pushBase } from './base-images.ts';
+import { isolateBuildah } from './buildah.ts';
 import { startRegistry } from './registry.ts';
 
-const NODE = { name: 'node', packages: ['nodejs=24'], programs: ['node'] };
 const LINTERS = {
   name: 'actionlint',
   packages: ['actionlint=1.7', 'shellcheck'],
@@ -24,7 +22,6 @@ interface Shipyard extends Programs {
   nodeBase: string;
   /** Quicker, for images that are not run. */
   emptyBase: string;
-  /** Lets buildah work with no engine, and keeps it out of the machine's own store of images. */
   buildahEnv: Record<string, string>;
 }
 
@@ -42,22 +39,19 @@ export default async function provideShipyard(project: TestProject) {
   await installFromDebian(['buildah', 'docker-registry']);
   const programs = await releasePrograms();
   const linters = await installFromConda(LINTERS);
-  const node = join(await installFromConda(NODE), 'node');
+  const node = await installImagesNode();
 
   progress('Starting a registry, and making base images');
   const { path: dir, remove } = scratchDirectory();
   const { host, stop } = await startRegistry(dir);
   const { crane } = programs;
-  const storage = join(dir, 'storage.conf');
-  const store = `graphroot = "${dir}/images"\nrunroot = "${dir}/run"`;
-  await writeFile(storage, `[storage]\ndriver = "vfs"\n${store}\n`);
   project.provide('shipyard', {
     ...programs,
     linters,
     registry: host,
     nodeBase: await pushBase(`${host}/base/node`, { dir, crane, node }),
     emptyBase: await pushBase(`${host}/base/empty`, { dir, crane }),
-    buildahEnv: { CONTAINERS_STORAGE_CONF: storage, BUILDAH_ISOLATION: 'chroot' },
+    buildahEnv: await isolateBuildah(dir),
   });
   return async () => {
     await stop();

@@ -1,7 +1,9 @@
 import { startControlPlane } from '@bellwether/testkit';
 import { expect, onTestFinished, test } from 'vitest';
+import { provideWholeCluster } from '../../setup/control-plane.js';
 
 test("with its controllers, a control plane binds a Deployment's pod to a Node without a kubelet", async () => {
+  await provideWholeCluster();
   const plane = await startControlPlane({ controllers: true });
   onTestFinished(plane.stop);
   await plane.createNode('worker');

@@ -1,0 +1,6 @@
+import { runScript } from '../release/script.ts';
+import { nodePrograms } from './programs.ts';
+
+await runScript({}, async () => {
+  await nodePrograms();
+});
