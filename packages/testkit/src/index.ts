@@ -11,6 +11,7 @@ export {
 } from './control-plane/control-plane.ts';
 export type { Identity } from './control-plane/credentials.ts';
 export { keepWatching } from './control-plane/keep-watching.ts';
+export { giveCapacity, startStandInKubelet } from './control-plane/kubelet.ts';
 export { killServer, retryOnTakenPort, startServer } from './control-plane/servers.ts';
 export { createBudget, createPod, eventsOfNode, type TestPod } from './control-plane/workloads.ts';
 export { bytesLoaded, matchesLoadedBy } from './loaded-code.ts';

@@ -1,6 +1,7 @@
 import type { LeaderContext } from '../../kube/leader-election.ts';
 import type { PowerState, PowerStates } from '../../provider/notice.ts';
 import { Controller, type Result } from '../../runtime/controller.ts';
+import type { Clock } from '../../util/clock.ts';
 import { NodeWriter } from '../node-writer.ts';
 import { isNodeReady, outOfServiceAnnotation, type Node } from '../node.ts';
 import type { AgentParts } from '../parts.ts';
@@ -11,8 +12,7 @@ import type { ClusterNodes } from './cluster.ts';
 const intervalMs = 10_000;
 /** A machine may have been started since an older read. */
 const freshForMs = 5000;
-/** Small, so that each answer is still fresh when it is used. */
-const batchSize = 50;
+const largestBatch = 50;
 
 /** Whether the taint should be set, removed or left. Used wrongly it corrupts data, so doubt sets none. */
 export function outOfServiceChange(
@@ -23,6 +23,25 @@ export function outOfServiceChange(
   // A taint that a person has set is theirs to remove.
   const isFree = !hasTaint(node, outOfServiceTaint);
   return isFree && power === 'off' && !isNodeReady(node) ? 'set' : undefined;
+}
+
+/**
+ * A cloud that takes a call for each machine answers a large batch too late to be of use. So the
+ * batches begin with one machine, and grow only while their answers come well in time.
+ */
+export async function inFreshBatches<T>(
+  items: readonly T[],
+  clock: Pick<Clock, 'elapsed'>,
+  ask: (batch: T[], askedAt: number) => Promise<void>,
+): Promise<void> {
+  for (let at = 0, size = 1; at < items.length;) {
+    const askedAt = clock.elapsed();
+    await ask(items.slice(at, at + size), askedAt);
+    at += size;
+    const tookMs = clock.elapsed() - askedAt;
+    if (tookMs < freshForMs / 4) size = Math.min(largestBatch, size * 2);
+    else if (tookMs > freshForMs / 2) size = Math.ceil(size / 2);
+  }
 }
 
 const reports = {
@@ -85,9 +104,7 @@ export class OutOfServiceReconciler {
       const id = isNodeReady(node) ? undefined : this.cluster.machineOf(node);
       return id === undefined ? [] : { name, uid: node.metadata.uid, id };
     });
-    while (unready.length > 0) {
-      const batch = unready.splice(0, batchSize);
-      const askedAt = this.leader.clock.elapsed();
+    await inFreshBatches(unready, this.leader.clock, async (batch, askedAt) => {
       const states = await powerStates([...new Set(batch.map(({ id }) => id))], signal);
       for (const { name, uid, id } of batch) {
         const power = states.get(id);
@@ -95,7 +112,7 @@ export class OutOfServiceReconciler {
         else this.#reads.delete(name);
         this.#controller.enqueue(name);
       }
-    }
+    });
   }
 
   async #reconcile(name: string): Promise<Result> {

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { epoch, minutes, notice, recordedNode, source } from '../../../test/notices.ts';
-import { outOfServiceChange } from '../coordinator/out-of-service.ts';
+import { inFreshBatches, outOfServiceChange } from '../coordinator/out-of-service.ts';
 import { planFor } from '../drain/plan.ts';
 import { outOfServiceTaint } from '../taints.ts';
 import { planGrants, turnLimit, turnStage } from './plan.ts';
@@ -49,9 +49,12 @@ describe('an agent that takes turns', () => {
 describe('grants', () => {
   const waiting = (name, given, more) => nodeWith(given, 'WaitingForTurn', { name, ...more });
   const granted = (nodes, limit, now = epoch) =>
-    planGrants(nodes, { limit, now, skipped: (node) => node.metadata.name === 'skipped' }).map(
-      (node) => node.metadata.name,
-    );
+    planGrants(nodes, {
+      limit,
+      now,
+      skipped: (node) => node.metadata.name === 'skipped',
+      timesSkipped: (node) => Number(node.metadata.name === 'again'),
+    }).map((node) => node.metadata.name);
 
   it.each([
     [{ percent: 10 }, 24, 2],
@@ -66,9 +69,10 @@ describe('grants', () => {
       waiting('soon', reboot(5)),
       waiting('dead', reboot(3), { ready: 'Unknown' }),
       waiting('skipped', reboot(3)),
+      waiting('again', reboot(3)),
       nodeWith(reboot(3), undefined, { name: 'silent' }),
     ];
-    expect(granted(nodes, 9)).toEqual(['soon', 'late', 'none']);
+    expect(granted(nodes, 9)).toEqual(['soon', 'late', 'none', 'again']);
   });
 
   it('count turns and, for a while, forced drains, but not terminations', () => {
@@ -82,19 +86,30 @@ describe('grants', () => {
     expect(granted(nodes, 2)).toEqual([]);
     expect(granted(nodes, 3)).toEqual(['a']);
     expect(granted(nodes, 3, epoch + minutes(5))).toEqual(['a', 'b']);
+    // The forced drain's clock is a day ahead.
+    expect(granted(nodes, 3, epoch - minutes(24 * 60))).toEqual(['a', 'b']);
   });
 });
 
 describe('a turn', () => {
   const acknowledged = { ...turn, untilOver: true };
+  const started = notice('maintenance', { underWay: true });
 
   it.each([
     ['starting', nodeWith(reboot(10), 'WaitingForTurn'), turn, 1],
     ['evicting', nodeWith(reboot(10), 'EvictingPods'), turn, 5],
-    ['inMaintenance', nodeWith(reboot(10), 'PodsEvicted', { ready: 'False' }), acknowledged, 30],
+    ['inMaintenance', nodeWith(started, 'PodsEvicted', { ready: 'False' }), acknowledged, 30],
   ])('that is %s is over at its bound', (is, node, held, bound) => {
     expect(turnStage(node, held, epoch + minutes(bound) - 1).is).toBe(is);
     expect(turnStage(node, held, epoch + minutes(bound)).is).toBe('over');
+  });
+
+  it.each([
+    ['its own event', 10, 'inMaintenance'],
+    ['a later event', 600, 'replacing'],
+  ])('that is acknowledged, with %s still to come', (_, inMinutes, is) => {
+    const node = nodeWith(reboot(inMinutes, { acknowledgeable: true }), 'PodsEvicted');
+    expect(turnStage(node, acknowledged, epoch).is).toBe(is);
   });
 
   it('is over when its node dies in the drain', () => {
@@ -134,6 +149,23 @@ describe('replacements', () => {
 
 describe('the out-of-service taint', () => {
   const taints = [outOfServiceTaint];
+
+  it.each([
+    ['a call for each machine, at 5 a second', (count) => count * 200, 40],
+    ['one call for all', () => 200, 10],
+  ])('gets fresh reads of 200 machines from a cloud that takes %s', async (_, costMs, most) => {
+    let now = 0;
+    const machines = Array.from({ length: 200 }, (_, index) => index);
+    const batches = [];
+    await inFreshBatches(machines, { elapsed: () => now }, async (batch) => {
+      now += costMs(batch.length);
+      batches.push(batch);
+    });
+    expect(batches.flat()).toEqual(machines);
+    expect(batches.length).toBeLessThanOrEqual(most);
+    expect(Math.max(...batches.map(({ length }) => costMs(length)))).toBeLessThan(5000);
+  });
+
   it.each([
     ['off, and not Ready', 'off', { ready: 'Unknown' }, 'set'],
     ['off, but Ready', 'off', {}, undefined],

@@ -27,7 +27,7 @@ export function turnLimit(max: MaxDraining, nodeCount: number): number {
 }
 
 /** A Node that has not reported yet is not taken for dead. */
-const isDead = (node: Node) =>
+export const isDead = (node: Node) =>
   findCondition(node.status.conditions, 'Ready') !== undefined && !isNodeReady(node);
 
 const turnNotices = ({ notices = [] }: Node) => notices.filter(takesTurns);
@@ -55,7 +55,13 @@ export function turnStage(node: Node, turn: Turn, now: number): TurnStage {
   const within = (stage: TurnStage & { until: number }, why: string): TurnStage =>
     now < stage.until ? stage : { is: 'over', why };
 
-  const hasEvent = node.notices?.some(({ kind, harmless }) => kind === 'maintenance' && !harmless);
+  // Another event, which is still far off, is not what this turn is for.
+  const hasEvent = node.notices?.some(
+    ({ kind, harmless, underWay, acknowledgeable, actionAt = 0 }) =>
+      kind === 'maintenance' &&
+      !harmless &&
+      (underWay === true || (acknowledgeable === true && actionAt <= now + startMs)),
+  );
   if (untilOver && hasEvent && shown?.reason === 'PodsEvicted') {
     return within({ is: 'inMaintenance', until: since + eventMs }, 'its event is still not over');
   }
@@ -69,19 +75,28 @@ export function turnStage(node: Node, turn: Turn, now: number): TurnStage {
 }
 
 /** A drain for maintenance that was forced, or that takes no turns, uses up room all the same. */
-function drainsWithoutTurnUntil(node: Node): number {
+function drainsWithoutTurn(node: Node, now: number): boolean {
   const shown = shownDrain(node);
   const isTerminating = node.notices?.some(({ kind }) => kind === 'termination') ?? true;
   const counts = shown?.reason === 'EvictingPods' && !node.turn && !isTerminating && !isDead(node);
-  return counts ? shown.since + turnBounds.evictionMs : -Infinity;
+  // The node writes that time, and one far ahead must not keep the room until it comes.
+  return counts && Math.abs(now - shown.since) < turnBounds.evictionMs;
 }
 
-/** The nodes to give a turn now, earliest deadline first. `skipped` did not use their last one. */
+interface GrantTerms {
+  limit: number;
+  now: number;
+  /** It did not use its last turn, and has to pause. */
+  skipped: (node: Node) => boolean;
+  timesSkipped: (node: Node) => number;
+}
+
+/** The nodes to give a turn now: earliest deadline first, but those that have wasted turns last. */
 export function planGrants(
   nodes: readonly Node[],
-  { limit, now, skipped }: { limit: number; now: number; skipped: (node: Node) => boolean },
+  { limit, now, skipped, timesSkipped }: GrantTerms,
 ): Node[] {
-  const taken = nodes.filter((node) => node.turn ?? now < drainsWithoutTurnUntil(node));
+  const taken = nodes.filter((node) => node.turn ?? drainsWithoutTurn(node, now));
   return nodes
     .filter((node) => !node.turn && isWaiting(node) && !isDead(node) && !skipped(node))
     .map((node) => {
@@ -91,6 +106,7 @@ export function planGrants(
     })
     .sort(
       (a, b) =>
+        timesSkipped(a.node) - timesSkipped(b.node) ||
         a.deadline - b.deadline ||
         a.since - b.since ||
         compareText(a.node.metadata.name, b.node.metadata.name),

@@ -10,41 +10,24 @@ import type { Node } from '../node.ts';
 import type { AgentParts } from '../parts.ts';
 import { requeueAt, waitAfter } from '../requeue.ts';
 import { hasTaint, maintenanceTaint, taintPatch } from '../taints.ts';
-import {
-  acknowledges,
-  isWaiting,
-  planGrants,
-  turnLimit,
-  turnStage,
-  type MaxDraining,
-} from './plan.ts';
+import { Grants, type TurnScope } from './grants.ts';
+import { isDead, isWaiting, turnStage } from './plan.ts';
 import { turnMetadata, type Turn } from './record.ts';
 import { Replacements } from './replacements.ts';
 
-/** Nodes that share a window ask at about the same time, and are tainted and ranked before any moves. */
-const gatherMs = 1000;
+/** One plan serves a burst of changes. */
+const planDelayMs = 100;
 /** A pod's controller needs a moment to make its replacement. */
 const settleMs = 2000;
-/** A drain without a turn gives up its room with no change to its Node. */
-const replanEveryMs = 15_000;
-const skipForMs = 10 * 60_000;
 const grantsKey = 'grants';
-
-export interface TurnScope {
-  maxDraining: MaxDraining;
-  covers(node: Node): boolean;
-}
 
 /** Grants turns in one queue of one key, and taints nodes and ends their turns in another. */
 export class TurnReconciler {
   readonly #writer: NodeWriter;
   readonly #replacements: Replacements;
   readonly #nodes: Controller;
-  readonly #grants: Controller;
-  /** The nodes whose agents did not use a turn, and when. */
-  readonly #skippedAt = new Map<string, number>();
-  /** A grant that got no answer may have held, so none follows until its Node has been read. */
-  #inDoubt: string | undefined;
+  readonly #grants: Grants;
+  readonly #grantQueue: Controller;
 
   constructor(
     private readonly parts: AgentParts,
@@ -53,6 +36,7 @@ export class TurnReconciler {
   ) {
     this.#writer = new NodeWriter(parts.actionClient, parts.nodes, leader);
     this.#replacements = new Replacements(parts);
+    this.#grants = new Grants(parts, scope, this.#writer, leader);
     const run = (name: string, reconcile: ControllerOptions['reconcile']) => {
       const limits = {
         workersPerLane: 8,
@@ -62,7 +46,7 @@ export class TurnReconciler {
       return new Controller({ name, reconcile, metrics: parts.metrics, ...limits }, leader);
     };
     this.#nodes = run('turns', (name, context) => this.#reconcileNode(name, context));
-    this.#grants = run('turn-grants', (_, context) => this.#grant(context));
+    this.#grantQueue = run('turn-grants', (_, context) => this.#grants.reconcile(context));
   }
 
   async run(): Promise<void> {
@@ -72,74 +56,36 @@ export class TurnReconciler {
         node && (node.turn ?? node.notices ?? hasTaint(node, maintenanceTaint));
       if (!isInvolved(before) && !isInvolved(after)) return;
       this.#nodes.enqueue(name);
-      this.#grants.enqueue(grantsKey, { delayMs: gatherMs });
+      this.#grantQueue.enqueue(grantsKey, { delayMs: planDelayMs });
     };
     nodes.onChange(this.leader.signal, onChange);
     for (const [name, after] of nodes.entries()) onChange(name, { after });
-    await Promise.all([this.#nodes.stopped(), this.#grants.stopped()]);
-  }
-
-  async #grant(context: ReconcileContext): Promise<Result> {
-    const { clock } = this.leader;
-    if (this.#inDoubt) await this.#writer.read(this.#inDoubt);
-    this.#inDoubt = undefined;
-    for (;;) {
-      const nodes = [...this.parts.nodes.entries()].flatMap(([, node]) =>
-        this.scope.covers(node) ? node : [],
-      );
-      const limit = turnLimit(this.scope.maxDraining, nodes.length);
-      const skipped = ({ metadata }: Node) =>
-        clock.elapsed() - (this.#skippedAt.get(metadata.name) ?? -Infinity) < skipForMs;
-      const [node] = planGrants(nodes, { limit, now: clock.now(), skipped });
-      if (node) await this.#grantTo(node, limit, context);
-      else
-        return nodes.some(isWaiting) ? { next: 'after', delayMs: replanEveryMs } : { next: 'done' };
-    }
-  }
-
-  async #grantTo(node: Node, limit: number, context: ReconcileContext): Promise<void> {
-    const { name, uid } = node.metadata;
-    const { clock } = this.leader;
-    const workloads = await this.#replacements.workloadsOn(name, context);
-    const turn = { workloads, untilOver: acknowledges(node), grantedAt: clock.now() };
-    this.#inDoubt = name;
-    const outcome = await this.#writer.patch(node, {
-      what: 'turn',
-      cause: 'grant',
-      patch: { metadata: { uid, ...turnMetadata(turn) } },
-      report: (changed) => {
-        const message = `It may drain now. At most ${limit} nodes do so at once.`;
-        if (changed.turn) this.parts.reporter.step(changed, 'TurnGranted', message);
-      },
-    });
-    this.#inDoubt = undefined;
-    // A Node that takes no grant must not keep the others from theirs.
-    const isGranted = outcome.is === 'written' && outcome.node.turn;
-    if (!isGranted && outcome.is !== 'outdated') this.#skippedAt.set(name, clock.elapsed());
+    await Promise.all([this.#nodes.stopped(), this.#grantQueue.stopped()]);
   }
 
   async #reconcileNode(name: string, context: ReconcileContext): Promise<Result> {
     const node = this.#writer.current(name);
-    if (!node?.notices) this.#skippedAt.delete(name);
+    if (!node?.notices) this.#grants.forget(name);
     if (!node || !this.scope.covers(node)) return { next: 'done' };
-    const now = this.leader.clock.now();
-
-    // It stays until the drain has begun, so that the cordon takes over with no gap.
-    const isWanted = isWaiting(node);
-    let taintAt = Infinity;
-    if (isWanted !== hasTaint(node, maintenanceTaint)) {
-      const patch = taintPatch(node, maintenanceTaint, isWanted);
-      const write = { what: 'maintenance taint', cause: String(isWanted), patch };
-      taintAt = now + waitAfter(await this.#writer.patch(node, write));
-    }
+    // The turn comes first, so that a taint that can't be written keeps no other node waiting.
     const turnAt = node.turn ? await this.#reconcileTurn(node, node.turn, context) : Infinity;
+    const taintAt = await this.#reconcileTaint(this.#writer.current(name) ?? node);
     return requeueAt(Math.min(taintAt, turnAt), this.leader.clock.now());
+  }
+
+  /** The taint stays until the drain has begun, so that the cordon takes over with no gap. */
+  async #reconcileTaint(node: Node): Promise<number> {
+    const isWanted = isWaiting(node);
+    if (isWanted === hasTaint(node, maintenanceTaint)) return Infinity;
+    const patch = taintPatch(node, maintenanceTaint, isWanted);
+    const write = { what: 'maintenance taint', cause: String(isWanted), patch };
+    return this.leader.clock.now() + waitAfter(await this.#writer.patch(node, write));
   }
 
   /** Gives the time at which to reconcile again. */
   async #reconcileTurn(node: Node, turn: Turn, context: ReconcileContext): Promise<number> {
     const { clock } = this.leader;
-    const { name, uid } = node.metadata;
+    const { name, resourceVersion } = node.metadata;
     const now = clock.now();
     const stage = turnStage(node, turn, now);
     let problem: string | undefined;
@@ -155,13 +101,15 @@ export class TurnReconciler {
       if (!areReady) problem = "its pods' replacements are still not ready";
     }
 
-    if (isWaiting(node)) this.#skippedAt.set(name, clock.elapsed());
     const outcome = await this.#writer.patch(node, {
       what: 'turn',
       cause: 'end',
-      patch: { metadata: { uid, ...turnMetadata(undefined) } },
+      // A watch that has fallen behind would make a drain look as if it had never begun.
+      patch: { metadata: { resourceVersion, ...turnMetadata(undefined) } },
       report: (changed) => {
         if (changed.turn) return;
+        // A node that was only down may have another turn as soon as it is back.
+        if (isWaiting(changed) && !isDead(changed)) this.#grants.skip(name);
         const { reporter } = this.parts;
         if (problem) reporter.step(changed, 'TurnExpired', `The next node may drain: ${problem}.`);
         else reporter.step(changed, 'TurnEnded', 'The next node may drain.');

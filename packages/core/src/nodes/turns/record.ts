@@ -8,7 +8,7 @@ export const turnLabel = 'node-restriction.kubernetes.io/bellwether-turn';
 export const turnAnnotation = 'bellwether.dev/turn';
 
 const workloadSchema = z.object({
-  namespace: z.string(),
+  namespace: z.string().regex(/^[-a-z0-9]+$/),
   /** That of the pods' controller. */
   uid: z.string(),
   /** How many of its pods were on the node. */
