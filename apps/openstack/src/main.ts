@@ -1,14 +1,17 @@
 #!/usr/bin/env node
 import {
+  agentCloud,
   checkCommands,
+  coordinatorCommand,
   fleetAgentCommand,
   readText,
   runCommandLine,
+  UsageError,
 } from '@bellwether/core/provider';
 import manifest from '../package.json' with { type: 'json' };
 import { accessFlags } from './flags.ts';
 import { openStackCheck } from './kind.ts';
-import { novaFlags } from './notices/flags.ts';
+import { novaFlags, optionalNovaFlags, usualPollInterval } from './notices/flags.ts';
 
 await runCommandLine({
   name: openStackCheck.command,
@@ -29,11 +32,25 @@ await runCommandLine({
       },
     }),
     fleetAgentCommand({
-      defaults: { pollInterval: '5s' },
+      defaults: { pollInterval: usualPollInterval },
       flags: novaFlags,
       async loadSource(flags, context) {
         const { novaSource } = await import('./notices/source.ts');
         return novaSource(flags, context);
+      },
+    }),
+    coordinatorCommand({
+      flags: optionalNovaFlags,
+      async load({ osCloud, ...flags }, context) {
+        if (osCloud === undefined) {
+          const { outOfService, osRegionName, cloudsFile } = flags;
+          if (!outOfService && !osRegionName && !cloudsFile) return undefined;
+          throw new UsageError(
+            '--out-of-service, --os-region-name and --clouds-file are for asking Nova. Give --os-cloud with them.',
+          );
+        }
+        const { novaSource } = await import('./notices/source.ts');
+        return agentCloud(await novaSource({ ...flags, osCloud }, context));
       },
     }),
   ],

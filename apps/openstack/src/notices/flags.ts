@@ -1,5 +1,7 @@
 import {
   cloudFlags,
+  outOfServiceFlags,
+  pollIntervalFlag,
   type FleetAgentFlags,
   type Flags,
   type FlagValues,
@@ -24,6 +26,16 @@ export const novaFlags = {
     help: 'the clouds.yaml, read anew for each poll; else OS_CLIENT_CONFIG_FILE or the standard places',
   },
   ...cloudFlags,
+  ...outOfServiceFlags,
+} satisfies Flags;
+
+export const usualPollInterval = '5s';
+
+/** Without `--os-cloud`, the coordinator asks Nova nothing. */
+export const optionalNovaFlags = {
+  ...novaFlags,
+  osCloud: { ...novaFlags.osCloud, schema: novaFlags.osCloud.schema.optional() },
+  pollInterval: pollIntervalFlag(usualPollInterval),
 } satisfies Flags;
 
 export type NovaFlags = FleetAgentFlags & FlagValues<typeof novaFlags>;

@@ -1,12 +1,20 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { FleetAnswer, FleetContext, FleetSource } from '@bellwether/core/provider';
+import {
+  messageOf,
+  type FleetAnswer,
+  type FleetContext,
+  type FleetSource,
+} from '@bellwether/core/provider';
 import { servers } from '../sdk/nova.ts';
 import type { NovaFlags } from './flags.ts';
 import { NovaAccess } from './nova-access.ts';
 import { NovaClock } from './nova-clock.ts';
+import { powerStatesFrom } from './power-states.ts';
 import { ProjectView, type Nova } from './project-view.ts';
 import { serverOf } from './provider-id.ts';
 import { noticesOf, type ServerState } from './server-notices.ts';
+
+const repeatWarningAfterMs = 60_000;
 
 /** As a rule it makes one small call a poll, however many Nodes and servers there are. */
 export async function novaSource(flags: NovaFlags, context: FleetContext): Promise<FleetSource> {
@@ -31,6 +39,17 @@ export async function novaSource(flags: NovaFlags, context: FleetContext): Promi
   let current = openView();
   context.signal.addEventListener('abort', () => current.close());
 
+  let warnedAt = -Infinity;
+  // Never from the view, whose answers may be a poll old.
+  const powerStates = powerStatesFrom(
+    (id, signal) => access.read(access.cloud, signal, (reader) => servers.get(reader, id)),
+    (id, error) => {
+      if (context.clock.elapsed() - warnedAt < repeatWarningAfterMs) return;
+      warnedAt = context.clock.elapsed();
+      context.log.warn(`Cannot tell whether server ${id} is off: ${messageOf(error)}`);
+    },
+  );
+
   return {
     name: 'nova',
     kinds: ['termination', 'maintenance'],
@@ -43,6 +62,7 @@ export async function novaSource(flags: NovaFlags, context: FleetContext): Promi
         : 'The first list of servers has not reached its last page yet.';
     },
     now: () => clock.now(),
+    powerStates: flags.outOfService ? powerStates : undefined,
     machineOf: (providerID) => serverOf(providerID, access.cloud.region),
     async poll(wanted, signal, tellLater, registered) {
       // Before any wait, in which a page might arrive.

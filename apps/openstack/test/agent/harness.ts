@@ -55,10 +55,10 @@ export function useFleets(options) {
       return node;
     }
 
-    function launch(...flags) {
+    function launchAs(command, ...flags) {
       const usual = ['--os-cloud=openstack', `--clouds-file=${file}`, `--kubeconfig=${kubeconfig}`];
       const quick = ['--poll-interval=200ms', '--cloud-qps=1000', '--listen=127.0.0.1:0'];
-      const agent = startProgram(main, ['agent', ...usual, ...quick, ...flags], { env: cloud.env });
+      const agent = startProgram(main, [command, ...usual, ...quick, ...flags], { env: cloud.env });
       onTestFinished(async () => {
         agent.kill('SIGKILL');
         await agent.exited;
@@ -67,8 +67,12 @@ export function useFleets(options) {
       return { ...agent, metric: async (series) => (await scrape(agent))[`bellwether_${series}`] };
     }
 
+    const launch = (...flags) => launchAs('agent', ...flags);
+
     return {
       plane,
+      kubeconfig,
+      launchAs,
       cloud,
       account,
       saveClouds,
