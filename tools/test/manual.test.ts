@@ -12,7 +12,7 @@ const matchesIn = (text, pattern) => [...text.matchAll(pattern)].map(([, found])
 test('the page of commands names exactly the flags that exist', async () => {
   const commands = [
     ...['aws', 'azure', 'openstack'].flatMap((app) =>
-      ['controller', 'agent', 'check'].map((command) => [app, command]),
+      ['controller', 'agent', 'coordinator', 'check'].map((command) => [app, command]),
     ),
     ['cli', 'status'],
     ['cli', 'cleanup'],
