@@ -59,15 +59,20 @@ export class CloudAccess<Credentials, Session> {
     return abortable(this.#sessions.open(credentials, needs), signal);
   }
 
-  callsTo(account: string, { signal, urgent }: { signal: AbortSignal; urgent: boolean }): Call {
+  /** `limits` are for a service that the flags do not suit, such as a queue with long polls. */
+  callsTo(
+    account: string,
+    { signal, urgent }: { signal: AbortSignal; urgent: boolean },
+    limits = this.flags,
+  ): Call {
     return async (operation, request) => {
-      await this.#limiterOf(account).acquire(signal, { urgent });
+      await this.#limiterOf(account, limits).acquire(signal, { urgent });
       try {
-        return await this.#send(operation, signal, request);
+        return await this.#send(operation, signal, request, limits.cloudTimeout);
       } catch (error) {
         const finding = this.#classify(error);
         if (finding?.outcome === 'unreachable' && finding.retryAfterMs) {
-          this.#limiterOf(account).pause(finding.retryAfterMs);
+          this.#limiterOf(account, limits).pause(finding.retryAfterMs);
         }
         throw error;
       }
@@ -141,8 +146,9 @@ export class CloudAccess<Credentials, Session> {
     operation: string,
     signal: AbortSignal,
     request: (signal: AbortSignal) => Promise<T>,
+    timeoutMs = this.flags.cloudTimeout,
   ): Promise<T> {
-    const limits = { clock: this.context.clock, timeoutMs: this.flags.cloudTimeout, signal };
+    const limits = { clock: this.context.clock, timeoutMs, signal };
     try {
       const answer = await withTimeout(limits, request);
       this.#calls.inc({ operation, result: 'ok' });
@@ -153,9 +159,8 @@ export class CloudAccess<Credentials, Session> {
     }
   }
 
-  #limiterOf(account: string): Limiter {
-    const { flags, context } = this;
-    return entryOf(this.#limiters, account, () => new Limiter(flags.cloudQps, context.clock));
+  #limiterOf(account: string, { cloudQps }: CloudOptions): Limiter {
+    return entryOf(this.#limiters, account, () => new Limiter(cloudQps, this.context.clock));
   }
 
   #sweep(): void {

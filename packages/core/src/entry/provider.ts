@@ -1,11 +1,11 @@
 // `@bellwether/core/provider`: what a cloud implements, and what it builds that from.
-export { parseRetryAfter } from '../util/backoff.ts';
+export { backoffDelay, parseRetryAfter } from '../util/backoff.ts';
 export { capped, TooLargeError } from '../util/capped.ts';
 export { sleep, systemClock, type Clock } from '../util/clock.ts';
 export type { Context } from '../util/context.ts';
 export { proxyFor } from '../util/proxy.ts';
 export { camelCase, messageOf, timestamp } from '../util/text.ts';
-export { withTimeout } from '../util/timeout.ts';
+export { childController, withTimeout } from '../util/timeout.ts';
 export { UsageError } from '../util/usage-error.ts';
 
 export { codesInText } from '../status/error-codes.ts';

@@ -1,4 +1,5 @@
 // What a cloud gives the coordinator, and what it gets from it.
+import type { Backoff } from '../util/backoff.ts';
 import type { Context } from '../util/context.ts';
 import type { FleetSource, Notice, PowerStates, Source } from './notice.ts';
 
@@ -24,6 +25,12 @@ export interface Polled<Answer> {
   intervalMs: number;
   timeoutMs: number;
   poll(signal: AbortSignal): Promise<Answer>;
+  /** Its answers do not show that notices would be seen. */
+  isAuxiliary?: boolean;
+  /** Asked after each poll. The signal aborts on shutdown, or when the next poll is wanted early. */
+  pollEarly?(): AbortSignal;
+  /** Spaces out the polls while they fail, for an API that throttles. */
+  backoff?: Backoff;
 }
 
 /** The cluster's Nodes, by their machines, for as long as this process leads. */

@@ -1,5 +1,6 @@
 import type { Polled } from '../../provider/coordinator.ts';
 import type { Metrics } from '../../runtime/metrics.ts';
+import { backoffDelay } from '../../util/backoff.ts';
 import { sleep } from '../../util/clock.ts';
 import type { Context } from '../../util/context.ts';
 import { messageOf } from '../../util/text.ts';
@@ -7,13 +8,6 @@ import { withTimeout } from '../../util/timeout.ts';
 
 const repeatWarningAfterMs = 60_000;
 const minIntervalMs = 1000;
-
-export interface PollLoop<Answer> extends Polled<Answer> {
-  /** Its answers do not show that notices would be seen. */
-  isAuxiliary?: boolean;
-  /** Asked after each poll. The signal aborts on shutdown, or when the next poll is wanted early. */
-  pollEarly?(): AbortSignal;
-}
 
 /** Polls sources for as long as the process runs. No failure ends a loop. */
 export class Poller {
@@ -32,7 +26,7 @@ export class Poller {
   }
 
   async run<Answer>(
-    polled: PollLoop<Answer>,
+    polled: Polled<Answer>,
     onAnswer: (answer: Answer) => void,
     { clock, log, signal }: Context,
     onError?: (error: unknown) => void,
@@ -48,6 +42,7 @@ export class Poller {
     };
 
     this.#lastSuccess.set({ source }, 0);
+    let failures = 0;
     while (!signal.aborted) {
       const startedAt = clock.elapsed();
       try {
@@ -57,9 +52,11 @@ export class Poller {
         this.#lastSuccess.set({ source }, clock.now() / 1000);
         if (warnedAt !== undefined) log.info({ source }, 'Polls are answered again');
         warnedAt = undefined;
+        failures = 0;
       } catch (error) {
         onError?.(error);
         warn(error);
+        if (polled.backoff) await sleep(clock, backoffDelay(failures++, polled.backoff), signal);
       }
       const pause = (ms: number, cut = signal) =>
         sleep(clock, startedAt + ms - clock.elapsed(), cut);
