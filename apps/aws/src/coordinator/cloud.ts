@@ -3,6 +3,7 @@ import type { AwsCoordinatorFlags } from './flags.ts';
 import { instanceIdOf, powerOf } from './instance.ts';
 import { AwsAccess } from './sdk/access.ts';
 import { describeInstances } from './sdk/ec2.ts';
+import { sourcesFor, watchAws } from './watch.ts';
 
 /** Opens no socket. */
 export function awsCloud(
@@ -20,8 +21,13 @@ export function awsCloud(
       }),
     );
   };
+  const watches = flags.pollCloud || flags.queueUrl !== undefined;
   return {
     machineOf: (providerID) => instanceIdOf(providerID, region),
     powerStates: flags.outOfService ? powerStates : undefined,
+    ...(watches && {
+      sources: Object.values(sourcesFor(flags)),
+      run: (cluster, leading) => watchAws(aws, flags, cluster, leading),
+    }),
   };
 }

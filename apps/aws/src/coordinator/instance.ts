@@ -26,3 +26,7 @@ export function powerOf({ state, mayHibernate }: Instance): PowerState | undefin
   if (state === 'running' || state === 'pending') return 'on';
   return state === 'terminated' || (state === 'stopped' && !mayHibernate) ? 'off' : undefined;
 }
+
+/** EC2 forgets an instance an hour after its end, and shows none of another account. */
+export const isRunning = (instance: Instance | undefined, isNodeReady: boolean): boolean =>
+  instance ? powerOf(instance) === 'on' : isNodeReady;

@@ -20,13 +20,16 @@ const active = z.object({
 });
 
 /** A stop or retirement is maintenance too: it is weeks away, and `Terminating` would act today. */
+export function scheduledEventNotice(event: z.infer<typeof active>): Notice {
+  const { Code: type, EventId: id, Description: why, NotBefore: deadline } = event;
+  const description = `EC2 has scheduled ${type}${id && ` (${id})`}${why ? `: ${why}` : '.'}`;
+  return { kind: 'maintenance', id: id || type, type, description, deadline };
+}
+
 function readEvent(entry: unknown): Notice[] | undefined {
   if (finished.safeParse(entry).success) return [];
   const { data: event } = active.safeParse(entry);
-  if (!event) return undefined;
-  const { Code: type, EventId: id, Description: why, NotBefore: deadline } = event;
-  const description = `EC2 has scheduled ${type}${id && ` (${id})`}${why ? `: ${why}` : '.'}`;
-  return [{ kind: 'maintenance', id: id || type, type, description, deadline }];
+  return event && [scheduledEventNotice(event)];
 }
 
 export function maintenanceSource(imds: Reader, intervalMs: number): NoticeSource {

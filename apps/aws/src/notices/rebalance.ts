@@ -7,7 +7,7 @@ const item = 'events/recommendations/rebalance';
 /** Its time is when it was issued, and no deadline. */
 const recommendation = z.object({ noticeTime: z.string() });
 
-const notice: Notice = {
+export const rebalanceNotice: Notice = {
   kind: 'rebalance',
   id: 'rebalance-recommendation',
   type: 'rebalance-recommendation',
@@ -24,7 +24,7 @@ export function rebalanceSource(imds: Reader, intervalMs: number): NoticeSource 
       const body = await imds.read(item, signal);
       if (body === undefined) return [];
       if (!parseJson(body, recommendation)) throw new Error(`${item} holds no recommendation`);
-      return [notice];
+      return [rebalanceNotice];
     },
   };
 }

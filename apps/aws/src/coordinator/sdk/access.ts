@@ -25,7 +25,7 @@ export class CallError extends Error {
 
 /** SQS has no limit that a coordinator could reach, and a burst of messages must not wait for one. */
 const queueCallsPerSecond = 1000;
-/** Longer than SQS holds a receive open. */
+/** The longest that SQS holds a receive open. */
 export const longPollMs = 20_000;
 
 const expiredCodes = ['ExpiredToken', 'ExpiredTokenException', 'RequestExpired'];
@@ -34,8 +34,8 @@ const unknownKeyCodes = ['AuthFailure', 'InvalidClientTokenId', 'UnrecognizedCli
 /** The way to AWS, with the process's own identity. */
 export class AwsAccess {
   readonly #credentials: Credentials;
-  readonly #api: CloudAccess<Credentials, Session>;
-  readonly #queue: CloudAccess<Credentials, Session>;
+  readonly #access: CloudAccess<Credentials, Session>;
+  readonly #queueLimits;
 
   constructor(
     region: string,
@@ -49,12 +49,11 @@ export class AwsAccess {
       secretsIn,
       classify,
     };
-    const forQueue = {
+    this.#queueLimits = {
       cloudQps: queueCallsPerSecond,
       cloudTimeout: flags.cloudTimeout + longPollMs,
     };
-    this.#api = new CloudAccess(cloud, flags, context.metrics, context);
-    this.#queue = new CloudAccess(cloud, forQueue, context.metrics, context);
+    this.#access = new CloudAccess(cloud, flags, context.metrics, context);
   }
 
   /** Keys that AWS does not know earn one more try, with fresh ones. Rejects with a CallError. */
@@ -64,20 +63,25 @@ export class AwsAccess {
   ): Promise<Reply> {
     const credentials = this.#credentials;
     const [service] = request.action.split(':');
-    const access = service === 'sqs' ? this.#queue : this.#api;
+    const access = this.#access;
+    const limits = service === 'sqs' ? this.#queueLimits : undefined;
     // Each service throttles by itself. A heartbeat or completion goes ahead of the polls.
     const urgent = !request.action.includes(':Describe');
-    const call = access.callsTo(`${accountOf(credentials)}/${service ?? ''}`, { signal, urgent });
+    const call = access.callsTo(
+      `${accountOf(credentials)}/${service ?? ''}`,
+      { signal, urgent },
+      limits,
+    );
     const sendIn = (session: Session) =>
       call(request.action, (limit) => session.send(request, limit));
     let opened;
     try {
-      opened = await this.#api.open(credentials, {}, signal);
+      opened = await access.open(credentials, {}, signal);
       try {
         return await sendIn(opened.session);
       } catch (error) {
         if (!hasCode(error, ...expiredCodes, ...unknownKeyCodes)) throw error;
-        opened = await this.#api.open(credentials, { refused: opened }, signal);
+        opened = await access.open(credentials, { refused: opened }, signal);
         return await sendIn(opened.session);
       }
     } catch (error) {
