@@ -1,4 +1,5 @@
 import { resourceId } from './cloud.ts';
+import { lifecycleStateOf } from './lifecycle.ts';
 import { listParam, type Actions } from './protocol.ts';
 
 export const autoscaling: Actions = {
@@ -11,8 +12,8 @@ export const autoscaling: Actions = {
         DesiredCapacity: group.desired,
         Status: group.status,
         Instances: group.instances.map((member, index) => ({
-          InstanceId: resourceId('i', index),
-          LifecycleState: member.lifecycleState ?? 'InService',
+          InstanceId: member.id ?? resourceId('i', index),
+          LifecycleState: lifecycleStateOf(member),
           HealthStatus: member.healthStatus ?? 'Healthy',
           WeightedCapacity: member.weight,
         })),

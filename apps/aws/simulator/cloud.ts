@@ -1,5 +1,8 @@
 // What the simulated AWS holds. Tests change these maps and fields directly.
 import { randomBytes } from 'node:crypto';
+import type { InstanceStatusEvent } from './instance-status.ts';
+import type { LifecycleAction, LifecycleHook } from './lifecycle.ts';
+import type { Queue } from './sqs.ts';
 
 export interface Ec2Instance {
   /** pending, running, shutting-down, terminated, stopping or stopped. */
@@ -11,12 +14,25 @@ export interface Ec2Instance {
   ebsStatus?: string;
   /** Eventual consistency: DescribeInstances lists it, and DescribeInstanceStatus has not heard of it. */
   unknownToStatus?: boolean;
+  /** When it was last started. */
+  launchedAt?: Date;
+  canHibernate?: boolean;
+  events?: InstanceStatusEvent[];
+}
+
+export interface GroupMember {
+  id?: string;
+  lifecycleState?: string;
+  healthStatus?: string;
+  weight?: number;
+  actions?: LifecycleAction[];
 }
 
 export interface AutoScalingGroup {
   desired: number;
   /** Each is InService and Healthy unless it says otherwise. */
-  instances: { lifecycleState?: string; healthStatus?: string; weight?: number }[];
+  instances: GroupMember[];
+  hooks?: LifecycleHook[];
   /** `Delete in progress`. */
   status?: string;
   /** Newest first. */
@@ -32,6 +48,8 @@ export interface Resources {
   /** Application, network and gateway load balancers. */
   loadBalancers: Map<string, { state: string; reason?: string }>;
   classicLoadBalancers: Map<string, object>;
+  /** By URL. */
+  queues: Map<string, Queue>;
 }
 
 export const noResources = (): Resources => ({
@@ -42,6 +60,7 @@ export const noResources = (): Resources => ({
   autoScalingGroups: new Map(),
   loadBalancers: new Map(),
   classicLoadBalancers: new Map(),
+  queues: new Map(),
 });
 
 /** A user or a role. Actions are written as in a policy: `ec2:DescribeVpcs`. */

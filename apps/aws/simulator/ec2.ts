@@ -1,4 +1,5 @@
 import type { Ec2Instance } from './cloud.ts';
+import { eventsSetOf, filterStatuses } from './instance-status.ts';
 import { ApiError, listParam, type Actions, type Query } from './protocol.ts';
 
 const MAX_FILTER_VALUES = 200;
@@ -111,6 +112,8 @@ export const ec2: Actions = {
           instanceId: found.id,
           instanceType: 'm7i.large',
           instanceState: stateOf(found),
+          launchTime: found.launchedAt?.toISOString(),
+          hibernationOptions: { configured: String(found.canHibernate ?? false) },
           stateReason: found.stateReason && {
             code: found.stateReason.split(':')[0],
             message: found.stateReason,
@@ -132,12 +135,17 @@ export const ec2: Actions = {
     if (unheardOf) {
       throw new ApiError(400, instance.notFound, `The instance ID '${unheardOf}' does not exist`);
     }
-    const { page, nextToken } = select(query, instance, resources.instances);
+    const { page, nextToken } = select(
+      query,
+      instance,
+      filterStatuses(params, resources.instances),
+    );
     const instanceStatusSet = page
       .filter(({ state }) => state === 'running' || params.get('IncludeAllInstances') === 'true')
       .map((found) => ({
         instanceId: found.id,
         instanceState: stateOf(found),
+        eventsSet: eventsSetOf(found),
         systemStatus: statusOf(found, found.systemStatus),
         instanceStatus: statusOf(found, found.instanceStatus),
         attachedEbsStatus: statusOf(found, found.ebsStatus),

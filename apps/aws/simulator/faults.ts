@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import { misbehaveOnWire, type WireFault } from '@bellwether/testkit';
 import { ApiError, errorXml, resultXml, type Call } from './protocol.ts';
+import { sendSqsError } from './sqs.ts';
 
 export type Fault =
   /** An error, whose text holds a new request ID each time. `retryAfter` is the header's value. */
@@ -15,6 +16,15 @@ export type Fault =
 export function send(response: ServerResponse, status: number, xml: string): void {
   response.writeHead(status, { 'content-type': 'text/xml', 'x-amzn-requestid': randomUUID() });
   response.end(xml);
+}
+
+export function sendError(
+  response: ServerResponse,
+  service: Call['service'],
+  error: ApiError,
+): void {
+  if (service === 'sqs') sendSqsError(response, error);
+  else send(response, error.status, errorXml(service, error));
 }
 
 /** EC2's code, and that of the other services. */
@@ -38,7 +48,7 @@ export function misbehave(fault: Fault, call: Call, response: ServerResponse, fo
       const code = fault.code ?? defaultCodes[status]?.[isEc2 ? 0 : 1] ?? 'InternalFailure';
       const text = `The request could not be served. Request ID: ${randomUUID()}`;
       if (retryAfter !== undefined) response.setHeader('retry-after', retryAfter);
-      send(response, status, errorXml(call.service, new ApiError(status, code, text)));
+      sendError(response, call.service, new ApiError(status, code, text));
       break;
     }
     case 'endlessPaging': {

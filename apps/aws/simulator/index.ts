@@ -1,6 +1,9 @@
 export type { Account, RoleOptions } from './account.ts';
 export { resourceId, type AutoScalingGroup, type Ec2Instance, type Role } from './cloud.ts';
+export { queueEvents } from './events.ts';
 export type { Fault } from './faults.ts';
+export { beginTransition, type LifecycleAction, type LifecycleHook } from './lifecycle.ts';
+export type { Queue, QueuedMessage } from './sqs.ts';
 export type { Call } from './protocol.ts';
 export { checkFor, checkPath, secretFor } from './manifests.ts';
 export type { Instance, LifecycleState, ScheduledEvent, SpotAction } from './metadata/instance.ts';

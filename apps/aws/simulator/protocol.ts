@@ -8,6 +8,7 @@ export const services = {
   elb: { version: '2012-06-01', iam: 'elasticloadbalancing' },
   elbv2: { version: '2015-12-01', iam: 'elasticloadbalancing' },
   sts: { version: '2011-06-15', iam: 'sts' },
+  sqs: { version: '2012-11-05', iam: 'sqs' },
 };
 export type Service = keyof typeof services;
 

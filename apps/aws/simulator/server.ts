@@ -1,4 +1,4 @@
-// EC2, Auto Scaling, both load balancing APIs and STS on one loopback port, so that the real SDK runs.
+// EC2, Auto Scaling, both load balancing APIs, SQS and STS on one loopback port, so that the real SDK runs.
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { CallRecord, Faults, serveOnLoopback } from '@bellwether/testkit';
@@ -7,12 +7,14 @@ import { authenticate, authorize, parseAuthorization } from './auth.ts';
 import { autoscaling } from './auto-scaling.ts';
 import { Cloud, noResources } from './cloud.ts';
 import { ec2 } from './ec2.ts';
-import { misbehave, send, type Fault } from './faults.ts';
+import { misbehave, send, sendError, type Fault } from './faults.ts';
+import { lifecycle } from './lifecycle.ts';
 import { elb, elbv2 } from './load-balancing.ts';
-import { ApiError, errorXml, resultXml, services, type Call, type Service } from './protocol.ts';
+import { ApiError, resultXml, services, type Call, type Service } from './protocol.ts';
+import { answerSqs, Queue, sqsActionOf } from './sqs.ts';
 import { assumeRoleWithWebIdentity, sts } from './sts.ts';
 
-const actions = { ec2, autoscaling, elb, elbv2, sts };
+const actions = { ec2, autoscaling: { ...autoscaling, ...lifecycle }, elb, elbv2, sts };
 
 export interface AwsSimulatorOptions {
   /** `counts` spares a benchmark the memory of a list of calls. */
@@ -28,6 +30,7 @@ export interface AwsSimulator {
   env: { AWS_ENDPOINT_URL: string; AWS_EC2_METADATA_DISABLED: 'true' };
   calls: CallRecord<Call>;
   addAccount: (region?: string) => Account;
+  addQueue: (account: Account, name?: string) => Queue;
   inject: Faults<Call, Fault>['inject'];
   /** Sets AWS's clock this far ahead of the machine's, for all accounts. */
   skewClock: (ms: number) => void;
@@ -49,8 +52,10 @@ export async function startAwsSimulator({
     const body = await text(request);
     const params = new URLSearchParams(body);
     const signed = parseAuthorization(request.headers.authorization);
-    const service = isElsewhere ? undefined : serviceOf(params.get('Version'));
-    const operation = params.get('Action') ?? 'unknown';
+    const ofSqs = /^AmazonSQS\.(\w+)$/.exec(String(request.headers['x-amz-target']))?.[1];
+    const addressed = ofSqs ? 'sqs' : serviceOf(params.get('Version'));
+    const service = isElsewhere ? undefined : addressed;
+    const operation = ofSqs ?? params.get('Action') ?? 'unknown';
     const scope = cloud.keys.get(signed?.keyId ?? '')?.principal.home.accountId ?? '';
     const call: Call = {
       service: service ?? (isElsewhere ? 'elsewhere' : 'unknown'),
@@ -72,6 +77,12 @@ export async function startAwsSimulator({
         send(response, 200, resultXml(service, operation, result));
         return;
       }
+      if (service === 'sqs') {
+        const key = authenticate(cloud, service, { request, body, signed });
+        authorize(key, service, sqsActionOf(operation));
+        await answerSqs({ operation, body, queues: key.principal.home.queues }, response);
+        return;
+      }
       const action = service && actions[service][operation];
       if (!action) throw new ApiError(400, 'InvalidAction', `${operation} is not valid here.`);
       const key = authenticate(cloud, service, { request, body, signed });
@@ -82,7 +93,7 @@ export async function startAwsSimulator({
       send(response, 200, resultXml(service, operation, result));
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;
-      send(response, error.status, errorXml(call.service, error));
+      sendError(response, call.service, error);
     }
   }
 
@@ -101,6 +112,11 @@ export async function startAwsSimulator({
     env: { AWS_ENDPOINT_URL: api.url, AWS_EC2_METADATA_DISABLED: 'true' },
     calls,
     addAccount: (region = 'eu-west-1') => addAccount(cloud, region),
+    addQueue({ accountId, queues }, name = 'events') {
+      const queue = new Queue(`${api.url}/${accountId}/${name}`);
+      queues.set(queue.url, queue);
+      return queue;
+    },
     inject: faults.inject,
     skewClock(ms) {
       cloud.clockSkewMs = ms;
