@@ -27,7 +27,7 @@ async function installAgent(app, context, values, level = 'restricted') {
   await context.expect
     .poll(() => setCondition('Ready'), { interval: 250 })
     .toMatch('only the conditions');
-  return { release, machine, attempt, patch, setCondition };
+  return { release, machine, pod, attempt, patch, setCondition };
 }
 
 describe.concurrent('under its service account', () => {
@@ -37,7 +37,11 @@ describe.concurrent('under its service account', () => {
     const values = { action: 'drain', drainDelay: '100ms' };
     if (app === 'openstack') values.osRegionName = 'RegionOne';
     const level = app === 'aws' ? 'privileged' : 'restricted';
-    const { release, machine } = await installAgent(app, context, values, level);
+    const { release, machine, pod } = await installAgent(app, context, values, level);
+    const remove = (namespace, name) =>
+      plane.delete(`/api/v1/namespaces/${namespace}/pods/${name}?gracePeriodSeconds=0`);
+    // It only served to try the policy, and the drain would wait for it.
+    await remove(release.namespace, pod.metadata.name);
     const { nodeName, path } = machine;
     const namespace = await plane.createNamespace();
     const workload = await createPod(plane, 'web', { namespace, nodeName });
@@ -60,7 +64,7 @@ describe.concurrent('under its service account', () => {
       .poll(async () => (await plane.get(`/api/v1/namespaces/${namespace}/events`)).items)
       .toMatchObject([{ reason: 'PodEvicted', involvedObject: { kind: 'Pod', name: 'web' } }]);
     await becomes(plane, path, 'DrainInProgress');
-    await plane.delete(`/api/v1/namespaces/${namespace}/pods/web?gracePeriodSeconds=0`);
+    await remove(namespace, 'web');
     await becomes(plane, path, 'Drained');
 
     machine.withdraw();
