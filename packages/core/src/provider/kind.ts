@@ -3,10 +3,15 @@ import type { Resource } from '../kube/resource.ts';
 import { durationHint, durationMs, durationPattern } from '../util/duration.ts';
 
 const maxIdsPerSection = 1000;
+const rulesKey = 'x-kubernetes-validations';
 
-/** A rule that the API server enforces. Give the zod schema a `refine` that says the same. */
-export function celRule(rule: string, message: string) {
-  return { 'x-kubernetes-validations': [{ rule, message }] };
+/**
+ * A rule that the API server enforces. Give the zod schema a `refine` that says the same. A schema's
+ * earlier rules are replaced, unless it is given as `keeping`.
+ */
+export function celRule(rule: string, message: string, keeping?: z.ZodType) {
+  const earlier = (keeping?.meta()?.[rulesKey] ?? []) as unknown[];
+  return { [rulesKey]: [...earlier, { rule, message }] };
 }
 
 /** The IDs or names of a section's resources. */
@@ -102,9 +107,10 @@ export function defineCheckKind<Spec extends CheckSpec>(definition: {
   const { cloud, conditions } = definition;
   const sections = Object.keys(conditions);
   const message = `needs at least one of ${sections.join(', ')}`;
+  const rule = sections.map((section) => `has(self.${section})`).join(' || ');
   const spec = definition.spec
     .refine((value) => sections.some((section) => section in value), message)
-    .meta(celRule(sections.map((section) => `has(self.${section})`).join(' || '), message));
+    .meta(celRule(rule, message, definition.spec));
   return {
     name: `${cloud}Check`,
     resource: checkResource(cloud),

@@ -17,7 +17,10 @@ export function checkCommands<
   /** The provider's own flags, such as its endpoints. */
   flags: F;
   /** Import the SDKs here, so that other commands do without them. May throw a UsageError. */
-  loadProvider(flags: FlagValues<F>): Promise<Provider<Spec, Credentials, Session>>;
+  loadProvider(
+    flags: FlagValues<F>,
+    command: 'controller' | 'check',
+  ): Promise<Provider<Spec, Credentials, Session>>;
   clusterApi?: {
     flags: ControllerOnly;
     load(
@@ -33,7 +36,7 @@ export function checkCommands<
       flags: { ...controllerFlags, ...cloud.flags, ...(cloud.clusterApi?.flags as ControllerOnly) },
       async run(flags, context) {
         const { runController } = await import('./run-controller.ts');
-        const provider = await cloud.loadProvider(flags);
+        const provider = await cloud.loadProvider(flags, 'controller');
         const clusterApi = (await cloud.clusterApi?.load(flags)) ?? { bindings: [] };
         await runController({ kind, provider, clusterApi }, flags, context);
         return 0;
@@ -47,7 +50,7 @@ export function checkCommands<
       flags: { ...checkFlags, ...cloud.flags },
       async run(flags, context) {
         const { runCheck } = await import('./run-check.ts');
-        return runCheck(kind, await cloud.loadProvider(flags), flags, context);
+        return runCheck(kind, await cloud.loadProvider(flags, 'check'), flags, context);
       },
     }),
     defineCommand({
