@@ -21,13 +21,14 @@ export interface IdentitySource {
   stopped(): Promise<void>;
 }
 
-type OnChange = (checkKeys: readonly string[]) => void;
+/** `hasChanged` is false if only the object's metadata has. */
+export type OnCredentials = (checkKeys: readonly string[], hasChanged: boolean) => void;
 
 export interface SourceParts<Spec extends CheckSpec, Credentials> {
   client: KubeClient;
   secretStubs: Pick<WatchCache<KubeObject>, 'onChange'>;
   clusterApi: ClusterApi<Spec, Credentials>;
-  watchIdentities(context: Context, onChange: OnChange): IdentitySource;
+  watchIdentities(context: Context, onChange: OnCredentials): IdentitySource;
   flags: { namespace: string | undefined; ambientNamespaces: readonly string[] };
 }
 
@@ -40,11 +41,13 @@ export class CredentialSources<Spec extends CheckSpec, Credentials> {
   constructor(
     private readonly parts: SourceParts<Spec, Credentials>,
     context: Context,
-    onChange: OnChange,
+    onChange: OnCredentials,
   ) {
     this.#secrets = new SecretStore({ client: parts.client, namespace: parts.flags.namespace });
     this.#identities = parts.watchIdentities(context, onChange);
-    parts.secretStubs.onChange(context.signal, (key) => onChange(this.#secrets.invalidate(key)));
+    parts.secretStubs.onChange(context.signal, (key) => {
+      void this.#secrets.refresh(key).then((change) => onChange(change.readers, change.hasChanged));
+    });
   }
 
   for(

@@ -1,9 +1,8 @@
 import type { CheckStatus } from '../status/check-status.ts';
-import { graceEndsAt } from '../status/grace.ts';
 import type { Findings } from '../status/next-status.ts';
 import { backoffDelay } from '../util/backoff.ts';
 
-/** What is on its way should be seen to arrive within this, however long the interval. */
+/** What is on its way, or an outage's end, should be seen within this, however long the interval. */
 const maxWaitForProgressMs = 60_000;
 
 export function isSettled(status: CheckStatus | undefined): boolean {
@@ -11,19 +10,36 @@ export function isSettled(status: CheckStatus | undefined): boolean {
   return status?.lastOperation?.state === 'Succeeded' && !isHeld;
 }
 
-/** When to probe an unsettled check again, after `repeats` probes that showed nothing new. */
-export function retryDelayMs(
-  { status, findings }: { status: CheckStatus; findings: Findings },
-  timing: { repeats: number; intervalMs: number; graceMs: number; now: number },
-  random?: () => number,
-): number {
-  const { repeats, intervalMs, graceMs, now } = timing;
-  const maxMs = status.phase === 'Failed' ? intervalMs : Math.min(intervalMs, maxWaitForProgressMs);
-  const backoffMs = backoffDelay(repeats, { baseMs: 1000, maxMs }, random);
-  const pausesMs = [...findings.values()].map((finding) =>
-    finding.outcome === 'unreachable' ? (finding.retryAfterMs ?? 0) : 0,
+/** The time between probes of an unsettled check, after `repeats` that showed nothing new. */
+export function retryPeriodMs(repeats: number, isFailed: boolean, intervalMs: number): number {
+  const maxMs = isFailed ? intervalMs : Math.min(intervalMs, maxWaitForProgressMs);
+  return backoffDelay(repeats, { baseMs: 1000, maxMs }, () => 0);
+}
+
+/** An outage or a refusal, which as a rule hits all of an account's checks alike. */
+export interface Trouble {
+  reason: string;
+  isFailed: boolean;
+  retryAfterMs: number;
+}
+
+export function troubleIn(findings: Findings): Trouble | undefined {
+  const all = [...findings.values()];
+  const worst =
+    all.find(({ outcome }) => outcome === 'terminal') ??
+    all.find(({ outcome }) => outcome === 'unreachable');
+  const pausesMs = all.map((one) => (one.outcome === 'unreachable' ? (one.retryAfterMs ?? 0) : 0));
+  const retryAfterMs = Math.max(...pausesMs);
+  return worst && { reason: worst.reason, isFailed: worst.outcome === 'terminal', retryAfterMs };
+}
+
+/** Whether two probes tell a reader the same. */
+export function areSameFindings(a: Findings | undefined, b: Findings): boolean {
+  return (
+    a?.size === b.size &&
+    [...b].every(([type, { outcome, reason, message }]) => {
+      const other = a.get(type);
+      return other?.outcome === outcome && other.reason === reason && other.message === message;
+    })
   );
-  const waitMs = Math.max(backoffMs, Math.min(intervalMs, Math.max(...pausesMs)));
-  // Grace must end on time even in a pause; the limiter keeps that probe from the cloud.
-  return Math.max(0, Math.min(waitMs, (graceEndsAt(status, graceMs) ?? Infinity) - now));
 }

@@ -142,5 +142,8 @@ it('rejects if the reconcile is cancelled, but reports one that times out', asyn
     return (await Promise.all([probe({}, reconcile.signal), vi.advanceTimersByTimeAsync(1)]))[0];
   }
   await expect(abortedWith(new Error('edited'))).rejects.toThrow('edited');
-  expect((await abortedWith(new TimeoutError(1))).NetworkReady.outcome).toBe('unreachable');
+  expect((await abortedWith(new TimeoutError(1))).NetworkReady).toMatchObject({
+    outcome: 'unreachable',
+    reason: 'ProbeTimedOut',
+  });
 });

@@ -15,6 +15,14 @@ import { TimeoutError } from '../util/timeout.ts';
 /** A failed check's token is newer than its last probe, and never older than this. */
 const freshTokenMs = 30_000;
 
+/** Each call has a timeout of its own, so this is our slowness and not the cloud's. */
+const probeTimedOut: Finding = {
+  outcome: 'unreachable',
+  reason: 'ProbeTimedOut',
+  message: "its calls waited too long behind the account's others",
+  advice: 'Raise --cloud-qps, or lengthen the intervals.',
+};
+
 export interface Subject<Spec, Credentials> {
   spec: Spec;
   credentials: Credentials;
@@ -97,11 +105,9 @@ export class Prober<Spec extends CheckSpec, Credentials, Session> {
       });
     } catch (error) {
       if (!(context.signal.reason instanceof TimeoutError)) context.signal.throwIfAborted();
-      const explained = this.access.explain(
-        error,
-        this.access.secretsOf(credentials, opened),
-        context.log,
-      );
+      const explained = context.signal.aborted
+        ? probeTimedOut
+        : this.access.explain(error, this.access.secretsOf(credentials, opened), context.log);
       finding = {
         ...explained,
         message: `Could not read ${probe.subject(named)}: ${explained.message}`,

@@ -5,7 +5,14 @@ import { hang, toyAccess, ToyError } from '../../test/toy-provider.ts';
 import { ApiError } from '../kube/api-error.ts';
 import { EventRecorder } from '../kube/events.ts';
 import { WatchCache } from '../kube/watch-cache.ts';
-import { pending, ready, throttled, unauthenticated, unreachable } from '../status/finding.ts';
+import {
+  pending,
+  ready,
+  throttled,
+  unauthenticated,
+  unauthorized,
+  unreachable,
+} from '../status/finding.ts';
 import { nextStatus } from '../status/next-status.ts';
 import { Prober } from './prober.ts';
 import { CheckReconciler } from './reconciler.ts';
@@ -82,7 +89,7 @@ function setUp() {
         spec: { ...spec, ...fields },
       })),
     reading(name) {
-      const condition = read(name).status?.conditions[0];
+      const condition = read(name).status?.conditions?.[0];
       return condition?.status === 'True' ? 'True' : condition?.reason;
     },
   };
@@ -187,6 +194,103 @@ describe('scheduling', () => {
     change(fixture);
     await advance(60 * MINUTE);
     expect([fixture.probes(), fixture.client.statusWrites.length]).toEqual([1, 1]);
+  });
+});
+
+describe('trouble', () => {
+  /** 200 ready checks of one account. `calls` counts the cloud's calls in that many minutes. */
+  async function fleet() {
+    const fixture = setUp();
+    const names = Array.from({ length: 200 }, (_, n) => `check-${n}`);
+    for (const name of names) fixture.add({}, { name });
+    await fixture.start();
+    await advance(MINUTE);
+    async function calls(minutes) {
+      const before = fixture.probes();
+      await advance(minutes * MINUTE);
+      return fixture.probes() - before;
+    }
+    const readings = () => [...new Set(names.map(fixture.reading))];
+    return { ...fixture, calls, readings };
+  }
+
+  it.each([
+    ['throttling', throttled(), 'Throttled', 0.5],
+    // Once more for each check, at the end of its grace.
+    ['an outage', unreachable('503'), 'CloudUnreachable', 1.4],
+    ['a missing right', unauthorized('no'), 'Unauthorized', 1.4],
+  ])(
+    'such as %s does not multiply the calls, and ends for all at once',
+    async (_, finding, reason, most) => {
+      const { cloud, calls, readings } = await fleet();
+      const calm = await calls(30);
+      cloud.network.mockRejectedValue(new ToyError(finding));
+      expect(await calls(30)).toBeLessThan(most * calm);
+      expect(readings()).toEqual([reason]);
+      cloud.network.mockResolvedValue(ready('up'));
+      await advance(2 * MINUTE);
+      expect(readings()).toEqual(['True']);
+    },
+  );
+
+  it('with a Secret that is only annotated costs no probe', async () => {
+    const { putSecret, calls } = await fleet();
+    putSecret('cloud', { user: 'a', password: 'correct-horse' });
+    expect(await calls(0.5)).toBeLessThanOrEqual(20);
+  });
+
+  it('with a Secret that has changed lets a new check go first', async () => {
+    const { putSecret, add, reading, calls } = await fleet();
+    putSecret('cloud', { user: 'a', password: 'battery-staple' });
+    await advance(100);
+    add();
+    await advance(1000);
+    expect(reading()).toBe('True');
+    expect(await calls(0.5)).toBeGreaterThan(150);
+  });
+
+  it('with a status that is refused retries only the write, ever more slowly', async () => {
+    const refuse = vi.fn(() => {
+      throw new ApiError(422, 'denied by a policy');
+    });
+    const { probes, client, reading } = await withCheck({}, ({ client }) => {
+      client.beforeStatusWrite = refuse;
+    });
+    await advance(9 * MINUTE);
+    expect(probes()).toBe(1);
+    expect(refuse.mock.calls.length).toBeLessThan(13);
+    client.beforeStatusWrite = () => undefined;
+    await advance(5 * MINUTE);
+    expect(reading()).toBe('True');
+  });
+
+  it('with another writer backs off, and names it', async () => {
+    const { update, reading, client, probes, context } = await withCheck();
+    const managedFields = [{ manager: 'bellwether --selector=b', subresource: 'status' }];
+    for (let tick = 0; tick < 400; tick++) {
+      if (reading())
+        update(({ metadata }) => ({ metadata: { ...metadata, managedFields }, status: {} }));
+      await advance(50);
+    }
+    expect([probes(), client.statusWrites.length]).toEqual([1, 6]);
+    expect(context.logs.filter(({ level }) => level > 30)).toMatchObject([
+      { msg: expect.stringContaining('"bellwether --selector=b"') },
+    ]);
+  });
+
+  it('at a cold start of many accounts is spared by a bound across them', async () => {
+    const { add, start, putSecret, cloud, probes, reading } = setUp();
+    cloud.network.mockImplementation(
+      () => new Promise((done) => setTimeout(done, 1000, ready('up'))),
+    );
+    for (let n = 0; n < 200; n++) {
+      putSecret(`s${n}`, { user: `u${n}`, password: 'correct-horse' });
+      add({ credentialsRef: { name: `s${n}` } }, { name: `c${n}` });
+    }
+    await start();
+    expect(probes()).toBe(64);
+    await advance(4100);
+    expect(reading('c199')).toBe('True');
   });
 });
 

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { CloudOptions } from '../cloud/cloud-access.ts';
+import { hasStatus } from '../kube/api-error.ts';
 import type { LeaderContext } from '../kube/leader-election.ts';
 import type { CheckSpec } from '../provider/kind.ts';
 import type { Provider } from '../provider/provider.ts';
@@ -7,23 +8,36 @@ import { Controller, type ReconcileContext, type Result } from '../runtime/contr
 import type { Metrics } from '../runtime/metrics.ts';
 import type { CheckStatus } from '../status/check-status.ts';
 import { misconfigured } from '../status/finding.ts';
+import { graceEndsAt } from '../status/grace.ts';
 import { nextStatus, type Findings } from '../status/next-status.ts';
 import { durationMs } from '../util/duration.ts';
-import { keyOf } from '../util/object-key.ts';
+import { keyOf, type ObjectRef } from '../util/object-key.ts';
 import { CredentialSources, type SourceParts } from './credential-sources.ts';
 import { resolveCredentials } from './credentials.ts';
-import { isSettled, retryDelayMs } from './next-probe.ts';
+import { areSameFindings, isSettled, retryPeriodMs, troubleIn } from './next-probe.ts';
 import { forAllSections, type Prober } from './prober.ts';
 import { ResyncSchedule } from './resync-schedule.ts';
-import { writeCheckStatus, type CheckStore } from './status-writer.ts';
+import { SharedRetries } from './shared-retries.ts';
+import {
+  statusManagerOf,
+  warnOfOtherWriter,
+  writeCheckStatus,
+  type CheckStore,
+} from './status-writer.ts';
 import type { StoredCheck } from './stored-check.ts';
+import { afterWrite, isNowContested, type Writes } from './write-backoff.ts';
 
 /** The lane of checks whose account is not known yet. */
 const unsorted = '';
+/** More accounts starting at once would slow each other's sign-ins until they time out. */
+const maxStartingLanes = 64;
+/** Each call has its own timeout. This one must outlast any wait in our own limiter. */
+const reconcileTimeoutMs = 3_600_000;
 
 export interface ReconcilerParts<Spec extends CheckSpec, Credentials, Session>
   extends CheckStore<Spec>, SourceParts<Spec, Credentials> {
-  flags: SourceParts<Spec, Credentials>['flags'] & CloudOptions & { grace: number };
+  flags: SourceParts<Spec, Credentials>['flags'] &
+    CloudOptions & { grace: number; selector?: string | undefined };
   provider: Provider<Spec, Credentials, Session>;
   prober: Prober<Spec, Credentials, Session>;
   metrics: Metrics;
@@ -33,13 +47,19 @@ export interface ReconcilerParts<Spec extends CheckSpec, Credentials, Session>
 /** What is kept of a check between probes. Losing it costs a little time, and never a verdict. */
 interface CheckState {
   account: string;
-  /** The status that we last wrote or agreed with, to tell our own write from another's. */
-  status?: CheckStatus;
+  /** What the last probe found. The status is written from this, and again if that does not hold. */
+  findings?: Findings;
+  /** Times are on the clock's `elapsed`. */
+  probeAt: number;
   lastProbeAt?: number;
   secretTouchedAt?: number | undefined;
   /** Its credentials have been looked up since its spec last changed. */
   hasSources?: boolean;
+  /** The probes in a row that have found the same. */
   repeats: number;
+  /** The writes of these same findings so far. */
+  writes?: Writes | undefined;
+  isWriting?: boolean;
   /** Found settled on becoming the leader, so it waits for its resync rather than being probed now. */
   awaitsResync?: boolean;
 }
@@ -49,6 +69,7 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
   readonly #states = new Map<string, CheckState>();
   readonly #sources: CredentialSources<Spec, Credentials>;
   readonly #schedule: ResyncSchedule;
+  readonly #retries: SharedRetries;
   readonly #controller: Controller;
 
   constructor(
@@ -56,9 +77,10 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
     private readonly leader: LeaderContext,
   ) {
     const { flags, metrics } = parts;
-    this.#sources = new CredentialSources(parts, leader, (keys) => {
-      for (const key of keys) this.#restart(key).secretTouchedAt = leader.clock.elapsed();
+    this.#sources = new CredentialSources(parts, leader, (keys, hasChanged) => {
+      for (const key of keys) this.#onCredentials(key, hasChanged);
     });
+    this.#retries = new SharedRetries(leader.clock, (key) => this.#probeNow(key));
     // The first resync comes just after the checks have been sorted into accounts.
     this.#schedule = new ResyncSchedule(leader.clock.elapsed() + 500);
     this.#controller = new Controller(
@@ -68,7 +90,8 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
         laneOf: (key) => this.#states.get(key)?.account ?? unsorted,
         // More would only wait in the limiter, with their timeout running.
         workersPerLane: Math.min(40, Math.ceil(flags.cloudQps * 4)),
-        timeoutMs: Math.max(300_000, 4 * flags.cloudTimeout),
+        maxStartingLanes,
+        timeoutMs: Math.max(reconcileTimeoutMs, 4 * flags.cloudTimeout),
         backoff: { baseMs: 250, maxMs: 10_000 },
         metrics,
       },
@@ -86,29 +109,45 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
     }
     checks.onChange(signal, (key, { before, after }) => {
       const isEdit = after?.metadata.generation !== before?.metadata.generation;
-      if (isEdit || after?.metadata.uid !== before?.metadata.uid) this.#restart(key);
-      else if (!isDeepStrictEqual(after?.status, this.#states.get(key)?.status)) {
-        this.#controller.enqueue(key);
+      const state = this.#states.get(key);
+      if (isEdit || after?.metadata.uid !== before?.metadata.uid) {
+        this.#resetState(key, after);
+        this.#controller.interrupt(key);
+      } else if (!state?.isWriting && !isDeepStrictEqual(after?.status, before?.status)) {
+        // With nothing to restore it from, a status that another has changed is probed anew.
+        if (state?.findings) this.#controller.enqueue(key);
+        else this.#probeNow(key);
       }
     });
     await this.#controller.stopped();
+    this.#retries.stop();
     await this.#sources.stopped();
   }
 
-  #restart(key: string): CheckState {
-    const state = this.#resetState(key, this.parts.checks.get(key));
-    this.#controller.interrupt(key);
-    return state;
+  #probeNow(key: string): void {
+    const state = this.#states.get(key);
+    if (state) Object.assign(state, { probeAt: -Infinity, awaitsResync: false });
+    this.#controller.enqueue(key);
+  }
+
+  /** A Secret that is only touched is how a person asks for one more try of a rejected password. */
+  #onCredentials(key: string, hasChanged: boolean): void {
+    const check = this.parts.checks.get(key);
+    if (!hasChanged && check?.status?.phase !== 'Failed') return;
+    this.#resetState(key, check).secretTouchedAt = this.leader.clock.elapsed();
+    // Thousands may share a Secret, and a new check must not wait behind them.
+    this.#controller.interrupt(key, { urgent: false });
   }
 
   #resetState(key: string, check: StoredCheck<Spec> | undefined): CheckState {
     const state = {
       account: unsorted,
-      status: check?.status,
+      probeAt: -Infinity,
       lastProbeAt: this.leader.clock.elapsed(),
       secretTouchedAt: this.#states.get(key)?.secretTouchedAt,
       repeats: 0,
     };
+    this.#retries.leave(key);
     if (check) this.#states.set(key, state);
     else {
       this.#states.delete(key);
@@ -118,30 +157,60 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
   }
 
   async #reconcile(key: string, context: ReconcileContext): Promise<Result> {
-    const { kind, provider, prober, checks } = this.parts;
-    const check = checks.get(key);
+    const { clock } = this.leader;
+    const check = this.parts.checks.get(key);
     const state = this.#states.get(key);
     if (!state?.hasSources) this.#sources.forget(key);
     if (!check || !state || check.metadata.deletionTimestamp || check.spec?.suspend) {
       return { next: 'done' };
     }
+
+    // Timers are rounded to the millisecond.
+    const isProbeDue = clock.elapsed() >= state.probeAt - 1;
+    const findings = isProbeDue ? await this.#probe(check, state, context) : state.findings;
+    // The spec or the Secret changed during the probe, and another is on its way.
+    if (this.#states.get(key) !== state) return { next: 'done' };
+    if (!findings) return this.#requeue(state.probeAt);
+
+    const latest = this.parts.checks.get(key) ?? check;
+    const graceMs = this.parts.flags.grace;
+    const moment = { generation: check.metadata.generation, now: clock.now(), graceMs };
+    const status = nextStatus(latest.status, findings, moment);
+    if (isProbeDue) this.#scheduleProbe(latest, state, { findings, status });
+    const isStored = isDeepStrictEqual(status, latest.status);
+    const writeAt = isStored ? Infinity : await this.#write(latest, status, state, context);
+    return this.#requeue(Math.min(state.probeAt, writeAt));
+  }
+
+  #requeue(at: number): Result {
+    const delayMs = at - this.leader.clock.elapsed();
+    if (delayMs === Infinity) return { next: 'done' };
+    return delayMs > 0 ? { next: 'after', delayMs } : { next: 'again' };
+  }
+
+  /** Gives undefined if the check has only been sorted into its account's lane. */
+  async #probe(
+    check: StoredCheck<Spec>,
+    state: CheckState,
+    context: ReconcileContext,
+  ): Promise<Findings | undefined> {
+    const { kind, provider, prober } = this.parts;
     if ('refused' in check) {
       const advice = 'Correct it, and install the CRD of this version.';
       const finding = misconfigured('InvalidSpec', check.refused.problem, { advice });
-      return this.#record(check, forAllSections(kind, check.refused.spec, finding), state, context);
+      return forAllSections(kind, check.refused.spec, finding);
     }
 
     const { spec, status, metadata } = check;
     state.hasSources = true;
     const source = this.#sources.for(metadata, spec, context.signal);
     const resolved = await resolveCredentials(provider, spec, source);
-    if (resolved.finding) {
-      return this.#record(check, forAllSections(kind, spec, resolved.finding), state, context);
-    }
+    if (resolved.finding) return forAllSections(kind, spec, resolved.finding);
     if (resolved.account !== state.account) {
       // A probe runs in its account's lane, so that a slow account holds up no other.
       state.account = resolved.account;
-      return state.awaitsResync ? this.#atNextResync(key, spec, state) : { next: 'again' };
+      if (state.awaitsResync) state.probeAt = this.#nextResync(check, state);
+      return undefined;
     }
 
     const subject = {
@@ -154,45 +223,77 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
     };
     const findings = await prober.probe(subject, context);
     this.parts.onProbe(findings);
-    return this.#record(check, findings, state, context);
+    return findings;
   }
 
-  async #record(
+  #scheduleProbe(
     check: StoredCheck<Spec>,
-    findings: Findings,
+    state: CheckState,
+    { findings, status }: { findings: Findings; status: CheckStatus },
+  ): void {
+    const { clock } = this.leader;
+    const isSame = areSameFindings(state.findings, findings);
+    state.repeats = isSame ? state.repeats + 1 : 0;
+    if (!isSame) state.writes = undefined;
+    Object.assign(state, { findings, lastProbeAt: clock.elapsed(), awaitsResync: false });
+    if (!check.spec) {
+      state.probeAt = Infinity;
+      return;
+    }
+
+    const { account, repeats } = state;
+    const intervalMs = durationMs(check.spec.interval);
+    const trouble = troubleIn(findings);
+    this.#retries.onProbe(keyOf(check.metadata), trouble, { account, intervalMs });
+    const keepsInterval = isSettled(status) || trouble;
+    const periodMs = keepsInterval ? intervalMs : retryPeriodMs(repeats, false, intervalMs);
+    // Grace must end on time even in a pause; the limiter keeps that probe from the cloud.
+    const graceLeftMs = (graceEndsAt(status, this.parts.flags.grace) ?? Infinity) - clock.now();
+    state.probeAt = Math.min(
+      this.#nextResync({ ...check, spec: check.spec }, state, periodMs),
+      clock.elapsed() + graceLeftMs + 1,
+    );
+  }
+
+  #nextResync(
+    { metadata, spec }: { metadata: ObjectRef; spec: Spec },
+    { account }: CheckState,
+    periodMs?: number,
+  ): number {
+    const now = this.leader.clock.elapsed();
+    const intervalMs = durationMs(spec.interval);
+    // Past the rounding of timers, or a probe that ends at once would be due again.
+    return (
+      now + 2 + this.#schedule.delayMs(keyOf(metadata), account, intervalMs, now + 2, periodMs)
+    );
+  }
+
+  /** Gives when to try again, or Infinity. A write that fails or is undone costs no further probe. */
+  async #write(
+    check: StoredCheck<Spec>,
+    status: CheckStatus,
     state: CheckState,
     { log }: ReconcileContext,
-  ): Promise<Result> {
-    const { clock } = this.leader;
-    const key = keyOf(check.metadata);
-    // The spec or the Secret changed during the probe, and another is on its way.
-    if (this.#states.get(key) !== state) return { next: 'done' };
-
-    const graceMs = this.parts.flags.grace;
-    const moment = { generation: check.metadata.generation, now: clock.now(), graceMs };
-    const status = nextStatus(check.status, findings, moment);
-    const hasChanged = !isDeepStrictEqual(status, check.status);
-    const conditionsChanged = !isDeepStrictEqual(status.conditions, check.status?.conditions);
-    state.repeats = conditionsChanged || isSettled(check.status) ? 0 : state.repeats + 1;
-    Object.assign(state, { status, lastProbeAt: clock.elapsed(), awaitsResync: false });
-
-    if (hasChanged) {
-      const guard = { log, mayWrite: () => this.leader.mayWrite() };
-      const outcome = await writeCheckStatus(this.parts, { probed: check, status }, guard);
-      if (outcome !== 'written') return { next: outcome === 'gone' ? 'done' : 'again' };
-    }
-    if (!check.spec || this.#states.get(key) !== state) return { next: 'done' };
-    if (isSettled(status)) return this.#atNextResync(key, check.spec, state);
-    const intervalMs = durationMs(check.spec.interval);
-    const timing = { repeats: state.repeats, intervalMs, graceMs, now: clock.now() };
-    return { next: 'after', delayMs: retryDelayMs({ status, findings }, timing) };
-  }
-
-  #atNextResync(key: string, { interval }: Spec, { account }: CheckState): Result {
+  ): Promise<number> {
     const now = this.leader.clock.elapsed();
-    return {
-      next: 'after',
-      delayMs: this.#schedule.delayMs(key, account, durationMs(interval), now),
-    };
+    const last = state.writes;
+    if (last && now < last.nextAt - 1) return last.nextAt;
+    const intervalMs = check.spec ? durationMs(check.spec.interval) : Infinity;
+    const writes = (state.writes = afterWrite(last, now, intervalMs));
+
+    const manager = statusManagerOf(this.parts.flags);
+    const guard = { log, manager, mayWrite: () => this.leader.mayWrite() };
+    if (isNowContested(last, writes)) await warnOfOtherWriter(this.parts, check, guard);
+    state.isWriting = true;
+    try {
+      const outcome = await writeCheckStatus(this.parts, { probed: check, status }, guard);
+      return outcome === 'outdated' ? writes.nextAt : Infinity;
+    } catch (error) {
+      // An outage is left to the controller's shorter back-off.
+      state.writes = hasStatus(error, 400, 403, 422) ? { ...writes, wasRefused: true } : last;
+      throw error;
+    } finally {
+      state.isWriting = false;
+    }
   }
 }

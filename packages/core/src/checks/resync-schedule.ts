@@ -12,11 +12,20 @@ export class ResyncSchedule {
 
   constructor(private readonly startedAt: number) {}
 
-  /** The time from `now` to the check's next resync: above zero, and at most one interval. */
-  delayMs(key: string, account: string, intervalMs: number, now: number): number {
+  /**
+   * The time from `now` to the check's next resync: above zero, and at most one interval. With a
+   * shorter `periodMs`, to its next retry, which its group's retries share.
+   */
+  delayMs(
+    key: string,
+    account: string,
+    intervalMs: number,
+    now: number,
+    periodMs = intervalMs,
+  ): number {
     const { phase } = this.#join(key, `${intervalMs} ${account}`);
-    const sinceTurn = (now - this.startedAt - phase * intervalMs) % intervalMs;
-    return sinceTurn < 0 ? -sinceTurn : intervalMs - sinceTurn;
+    const sinceLast = (now - this.startedAt - phase * intervalMs) % periodMs;
+    return sinceLast < 0 ? -sinceLast : periodMs - sinceLast;
   }
 
   leave(key: string): void {

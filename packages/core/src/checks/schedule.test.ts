@@ -1,6 +1,5 @@
 import { expect, it } from 'vitest';
-import { throttled } from '../status/finding.ts';
-import { retryDelayMs } from './next-probe.ts';
+import { retryPeriodMs } from './next-probe.ts';
 import { ResyncSchedule } from './resync-schedule.ts';
 
 const intervalMs = 300_000;
@@ -17,27 +16,20 @@ it('spreads a fleet over the interval, in groups of one account', () => {
   }
 });
 
-it("keeps a check's turn, however late its last probe ended", () => {
+it("keeps a check's resync, however late its last probe ended", () => {
   const schedule = new ResyncSchedule(0);
   const turns = [10, 5000, 301_000].map((now) => now + schedule.delayMs('c', 'a', intervalMs, now));
   expect(turns).toEqual([300_000, 300_000, 600_000]);
 });
 
-const delay = ({ status = {}, finding, repeats = 0 }) =>
-  retryDelayMs(
-    { status, findings: new Map(finding && [['A', finding]]) },
-    { repeats, intervalMs, graceMs: 30_000, now: 0 },
-    () => 0,
-  );
-
-it('backs off from 1 s to a minute, or to the interval after a terminal failure', () => {
-  expect([0, 1, 2, 20].map((repeats) => delay({ repeats }))).toEqual([1000, 2000, 4000, 60_000]);
-  expect(delay({ repeats: 20, status: { phase: 'Failed' } })).toBe(intervalMs);
+it("retries a group's checks together, whenever their probes ended", () => {
+  const schedule = new ResyncSchedule(0);
+  const retryAt = (key, now) => now + schedule.delayMs(key, 'a', intervalMs, now, 4000);
+  expect([retryAt('a', 10), retryAt('b', 900)]).toEqual([4000, 4000]);
 });
 
-it('waits out a Retry-After, but not past the end of grace', () => {
-  const finding = throttled(120_000);
-  const findings = [{ type: 'A', verdict: 'ready', heldSince: new Date(0).toISOString() }];
-  expect(delay({ finding })).toBe(120_000);
-  expect(delay({ finding, status: { findings } })).toBe(30_000);
+it('backs off from 1 s to a minute, or to the interval after a terminal failure', () => {
+  const periods = [0, 1, 2, 20].map((repeats) => retryPeriodMs(repeats, false, intervalMs));
+  expect(periods).toEqual([1000, 2000, 4000, 60_000]);
+  expect(retryPeriodMs(20, true, intervalMs)).toBe(intervalMs);
 });

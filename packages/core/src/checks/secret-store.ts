@@ -1,9 +1,10 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import type { KubeClient } from '../kube/client.ts';
 import { coreResource, pathOf } from '../kube/resource.ts';
 import type { SecretData } from '../provider/provider.ts';
 import { FindingError } from '../status/finding.ts';
-import { keyOf, type ObjectRef } from '../util/object-key.ts';
+import { keyOf, refOf, type ObjectRef } from '../util/object-key.ts';
 import { messageOf } from '../util/text.ts';
 import { DependencyIndex } from './dependency-index.ts';
 
@@ -48,10 +49,18 @@ export class SecretStore {
     return contents;
   }
 
-  /** Forgets a Secret that has changed, and gives the checks that have read it. */
-  invalidate(secretKey: string): string[] {
+  /** Reads a Secret again after a write to it, if a check has read it. It does not reject. */
+  async refresh(secretKey: string): Promise<{ readers: string[]; hasChanged: boolean }> {
+    const before = this.#contents.get(secretKey);
     this.#contents.delete(secretKey);
-    return this.#readers.of(secretKey);
+    const readers = this.#readers.of(secretKey);
+    const [reader] = readers;
+    if (!before || reader === undefined) return { readers, hasChanged: true };
+    const hasChanged = await Promise.all([before, this.read(reader, refOf(secretKey))]).then(
+      ([old, current]) => !isDeepStrictEqual(old, current),
+      () => true,
+    );
+    return { readers, hasChanged };
   }
 
   /** Drops the Secrets that only this check has read. */

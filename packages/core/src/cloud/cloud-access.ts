@@ -66,14 +66,17 @@ export class CloudAccess<Credentials, Session> {
     limits = this.flags,
   ): Call {
     return async (operation, request) => {
-      await this.#limiterOf(account, limits).acquire(signal, { urgent });
+      const limiter = () => this.#limiterOf(account, limits);
+      await limiter().acquire(signal, { urgent });
       try {
-        return await this.#send(operation, signal, request, limits.cloudTimeout);
+        const answer = await this.#send(operation, signal, request, limits.cloudTimeout);
+        limiter().onAnswered(operation);
+        return answer;
       } catch (error) {
         const finding = this.#classify(error);
-        if (finding?.outcome === 'unreachable' && finding.retryAfterMs) {
-          this.#limiterOf(account, limits).pause(finding.retryAfterMs);
-        }
+        const pauseMs = finding?.outcome === 'unreachable' && finding.retryAfterMs;
+        if (pauseMs) limiter().pause(pauseMs);
+        else if (finding?.reason === 'Throttled') limiter().onThrottled(operation);
         throw error;
       }
     };

@@ -1,7 +1,9 @@
+import { backoffDelay } from '../util/backoff.ts';
 import type { Clock } from '../util/clock.ts';
 
 /** A cloud that asks for a longer pause than this is asked again after it. */
 const maxPauseMs = 3_600_000;
+const throttleBackoff = { baseMs: 1000, maxMs: 60_000 };
 
 export class PausedError extends Error {
   constructor(readonly remainingMs: number) {
@@ -22,6 +24,8 @@ export class Limiter {
   #tokens: number;
   #filledAt: number;
   #pausedUntil = -Infinity;
+  /** The operation that the cloud last throttled, and how many pauses in a row that has caused. */
+  #throttled: { operation: string; pauses: number } | undefined;
   #cancelTimer: (() => void) | undefined;
 
   constructor(
@@ -35,7 +39,8 @@ export class Limiter {
   /** A limiter that is idle is as good as a new one. */
   get isIdle(): boolean {
     this.#refill();
-    return this.#tokens === this.#capacity && this.#pausedUntil <= this.clock.elapsed();
+    const quietFrom = this.#pausedUntil + (this.#throttled ? 2 * throttleBackoff.maxMs : 0);
+    return this.#tokens === this.#capacity && quietFrom <= this.clock.elapsed();
   }
 
   /** During a pause it rejects rather than waits: the caller has a grace period to keep running. */
@@ -60,6 +65,24 @@ export class Limiter {
     }).finally(() => signal.removeEventListener('abort', leave));
   }
 
+  /** The cloud throttles and does not say for how long, so each pause in a row is longer. */
+  onThrottled(operation: string): void {
+    // The calls that were in flight together count as one.
+    if (this.clock.elapsed() < this.#pausedUntil) return;
+    const pauses = this.#throttled?.pauses ?? 0;
+    this.#throttled = { operation, pauses: pauses + 1 };
+    this.pause(backoffDelay(pauses, throttleBackoff));
+    // One call finds out whether it is over.
+    this.#tokens = 1;
+    this.#filledAt = this.#pausedUntil;
+  }
+
+  onAnswered(operation: string): void {
+    const isOver =
+      this.#throttled?.operation === operation && this.clock.elapsed() >= this.#pausedUntil;
+    if (isOver) this.#throttled = undefined;
+  }
+
   pause(delayMs: number): void {
     const now = this.clock.elapsed();
     this.#pausedUntil = Math.max(this.#pausedUntil, now + Math.min(delayMs, maxPauseMs));
@@ -71,6 +94,7 @@ export class Limiter {
 
   #refill(): void {
     const now = this.clock.elapsed();
+    if (now < this.#filledAt) return;
     const earned = ((now - this.#filledAt) / 1000) * this.perSecond;
     this.#tokens = Math.min(this.#capacity, this.#tokens + earned);
     this.#filledAt = now;

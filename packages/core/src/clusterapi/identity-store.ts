@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import type { IdentitySource } from '../checks/credential-sources.ts';
+import type { IdentitySource, OnCredentials } from '../checks/credential-sources.ts';
 import { DependencyIndex } from '../checks/dependency-index.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { coreResource, metadataSchema } from '../kube/resource.ts';
@@ -36,7 +37,7 @@ export class IdentityStore implements IdentitySource {
   constructor(
     private readonly scope: { client: KubeClient; namespace: string | undefined },
     private readonly context: Context,
-    private readonly onChange: (checkKeys: readonly string[]) => void,
+    private readonly onChange: OnCredentials,
   ) {
     this.#client = scope.client.withOwnSockets();
   }
@@ -89,7 +90,11 @@ export class IdentityStore implements IdentitySource {
       upstream,
       namespace: upstream.scope === 'Cluster' ? undefined : this.scope.namespace,
       schema: identitySchema,
-      onChange: (key) => this.onChange(this.#readers.of(`${upstream.kind} ${key}`)),
+      onChange: (key, { before, after }) =>
+        this.onChange(
+          this.#readers.of(`${upstream.kind} ${key}`),
+          !isDeepStrictEqual(before?.spec, after?.spec),
+        ),
     });
     this.#kinds.set(upstream.kind, installed);
     this.#running.push(installed.run(this.context));
@@ -100,9 +105,10 @@ export class IdentityStore implements IdentitySource {
     if (!this.#namespaces) {
       const options = { resource: coreResource('namespaces'), metadataOnly: true };
       this.#namespaces = new WatchCache(this.#client, { ...options, schema: namespaceSchema });
-      this.#namespaces.onChange(this.context.signal, (name) =>
-        this.onChange(this.#readers.of(`Namespace ${name}`)),
-      );
+      this.#namespaces.onChange(this.context.signal, (name, { before, after }) => {
+        if (isDeepStrictEqual(before?.metadata.labels, after?.metadata.labels)) return;
+        this.onChange(this.#readers.of(`Namespace ${name}`), true);
+      });
       this.#running.push(this.#namespaces.run(this.context));
     }
     const subject = `Namespace ${check.namespace}`;

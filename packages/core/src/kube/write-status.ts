@@ -7,9 +7,15 @@ export function writeStatus(
   resource: Resource,
   { metadata }: KubeObject,
   status: object,
+  fieldManager?: string,
 ): Promise<unknown> {
-  return client.patch(pathOf(resource, metadata, 'status'), 'json', [
-    { op: 'replace', path: '/metadata/resourceVersion', value: metadata.resourceVersion },
-    { op: 'add', path: '/status', value: status },
-  ]);
+  return client.patch(
+    pathOf(resource, metadata, 'status'),
+    'json',
+    [
+      { op: 'replace', path: '/metadata/resourceVersion', value: metadata.resourceVersion },
+      { op: 'add', path: '/status', value: status },
+    ],
+    { query: { fieldManager } },
+  );
 }

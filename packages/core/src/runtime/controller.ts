@@ -30,6 +30,8 @@ export interface ControllerOptions {
   timeoutMs: number;
   backoff: Backoff;
   workersPerLane: number;
+  /** How many lanes may be in their first seconds of work at once; else any number. */
+  maxStartingLanes?: number;
   laneOf?(key: string): string;
   metrics: Metrics;
 }
@@ -47,8 +49,12 @@ export class Controller {
     this.#queue = new WorkQueue({
       clock: context.clock,
       workersPerLane: options.workersPerLane,
+      maxStartingLanes: options.maxStartingLanes,
       laneOf: (key) => options.laneOf?.(key) ?? '',
-      work: (key, { urgent }) => this.#reconcile(key, urgent),
+      work: (key, { urgent, waitedMs }) => {
+        options.metrics.queueDuration.observe({ controller: options.name }, waitedMs / 1000);
+        return this.#reconcile(key, urgent);
+      },
     });
     options.metrics.watchQueue(options.name, this.#queue);
   }
@@ -57,11 +63,11 @@ export class Controller {
     this.#queue.add(key, request);
   }
 
-  /** For a change that makes a running reconcile worthless: ends it, and starts afresh ahead of others. */
-  interrupt(key: string): void {
+  /** For a change that makes a running reconcile worthless: ends it, and starts afresh, as a rule ahead of others. */
+  interrupt(key: string, { urgent = true } = {}): void {
     this.#running.get(key)?.abort();
     this.#failures.delete(key);
-    this.#queue.add(key, { urgent: true });
+    this.#queue.add(key, { urgent });
   }
 
   /** Resolves once the context's signal has aborted and the reconciles under way have ended. */
@@ -78,6 +84,7 @@ export class Controller {
     // The reconcile is told, not abandoned: it may finish a write, and the key keeps a single worker.
     const cancelTimeout = clock.after(timeoutMs, () => running.abort(new TimeoutError(timeoutMs)));
     this.#running.set(key, running);
+    const startedAt = clock.elapsed();
     try {
       const result = await this.options.reconcile(key, { log, signal: running.signal, urgent });
       this.#failures.delete(key);
@@ -98,6 +105,7 @@ export class Controller {
       this.#queue.add(key, { delayMs: backoffDelay(failures, backoff) });
     } finally {
       this.#running.delete(key);
+      metrics.reconcileTime.observe({ controller: name }, (clock.elapsed() - startedAt) / 1000);
       cancelTimeout();
       running.release();
     }

@@ -2,11 +2,25 @@ import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 
 type Sample<Label extends string> = [labels: Record<Label, string>, value: number];
 
+const durationBuckets = [0.001, 0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300];
+
 /** One process's Prometheus metrics. Every name gets the prefix `bellwether_`. */
 export class Metrics {
   readonly registry = new Registry();
   readonly #queues = new Map<string, { depth: number }>();
   readonly passes = this.counter('passes_total', 'Finished reconciles.', ['controller', 'result']);
+  readonly reconcileTime = this.histogram(
+    'reconcile_time_seconds',
+    'How long each reconcile takes.',
+    ['controller'],
+    durationBuckets,
+  );
+  readonly queueDuration = this.histogram(
+    'workqueue_queue_duration_seconds',
+    'How long a key that is due waits for a worker.',
+    ['controller'],
+    durationBuckets,
+  );
 
   constructor() {
     this.sampled('queue_depth', 'Keys that are due and wait for a worker.', ['controller'], () =>

@@ -1,5 +1,8 @@
 import type { Clock } from '../util/clock.ts';
 
+/** A lane that is slow, or hangs, makes way for another after this long. */
+const startingMs = 5000;
+
 export interface Request {
   delayMs?: number;
   /** Goes ahead of routine work, and may exceed its lane's share of workers. */
@@ -9,10 +12,12 @@ export interface Request {
 export interface WorkQueueOptions {
   clock: Clock;
   /** Must not reject. */
-  work(key: string, how: { urgent: boolean }): Promise<void>;
+  work(key: string, how: { urgent: boolean; waitedMs: number }): Promise<void>;
   /** Lanes don't wait for each other, so slow work holds up only its own kind. */
   laneOf(key: string): string;
   workersPerLane: number;
+  /** Bounds the work across lanes: so many may be in their first seconds of it at once. */
+  maxStartingLanes?: number | undefined;
 }
 
 interface Lane {
@@ -20,6 +25,7 @@ interface Lane {
   urgent: Set<string>;
   routine: Set<string>;
   running: number;
+  isAdmitted?: boolean;
 }
 
 interface QueueItem {
@@ -36,6 +42,9 @@ type Entry =
 export class WorkQueue {
   readonly #entries = new Map<string, Entry>();
   readonly #lanes = new Map<string, Lane>();
+  /** Each with the function that cancels its timer. */
+  readonly #starting = new Map<Lane, () => void>();
+  readonly #unadmitted = { urgent: new Set<Lane>(), routine: new Set<Lane>() };
   #isStopped = false;
 
   constructor(private readonly options: WorkQueueOptions) {}
@@ -102,6 +111,7 @@ export class WorkQueue {
 
   #dispatch(lane: Lane): void {
     const { workersPerLane } = this.options;
+    if (!lane.isAdmitted && !this.#admit(lane)) return;
     for (const [keys, workers] of [
       [lane.urgent, workersPerLane + Math.ceil(workersPerLane / 4)],
       [lane.routine, workersPerLane],
@@ -112,16 +122,45 @@ export class WorkQueue {
         this.#start(key, lane, keys === lane.urgent);
       }
     }
-    if (lane.running === 0) this.#lanes.delete(lane.name);
+    if (lane.running > 0) return;
+    this.#lanes.delete(lane.name);
+    this.#makeWay(lane);
+  }
+
+  #admit(lane: Lane): boolean {
+    const { clock, maxStartingLanes } = this.options;
+    const { urgent, routine } = this.#unadmitted;
+    if (this.#starting.size >= (maxStartingLanes ?? Infinity)) {
+      (lane.urgent.size > 0 ? urgent : routine).add(lane);
+      return false;
+    }
+    urgent.delete(lane);
+    routine.delete(lane);
+    if (maxStartingLanes)
+      this.#starting.set(
+        lane,
+        clock.after(startingMs, () => this.#makeWay(lane)),
+      );
+    return (lane.isAdmitted = true);
+  }
+
+  #makeWay(lane: Lane): void {
+    this.#starting.get(lane)?.();
+    if (!this.#starting.delete(lane) || this.#isStopped) return;
+    const { urgent, routine } = this.#unadmitted;
+    const [next] = urgent.size > 0 ? urgent : routine;
+    if (next) this.#dispatch(next);
   }
 
   #start(key: string, lane: Lane, urgent: boolean): void {
     lane.running++;
+    const now = this.options.clock.elapsed();
+    const waitedMs = Math.max(0, now - (this.#entries.get(key)?.item?.dueAt ?? now));
     const entry: Entry = {
       state: 'running',
       // Not in this tick: the caller of `add` may be in the middle of a change.
       done: Promise.resolve()
-        .then(() => this.options.work(key, { urgent }))
+        .then(() => this.options.work(key, { urgent, waitedMs }))
         .then(() => {
           lane.running--;
           this.#entries.delete(key);

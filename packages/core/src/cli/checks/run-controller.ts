@@ -1,4 +1,5 @@
 import { registerCheckMetrics } from '../../checks/check-metrics.ts';
+import type { OnCredentials } from '../../checks/credential-sources.ts';
 import { notifyOfChecks } from '../../checks/notifications.ts';
 import { Prober } from '../../checks/prober.ts';
 import { CheckReconciler } from '../../checks/reconciler.ts';
@@ -74,7 +75,7 @@ export async function runController<Spec extends CheckSpec, Credentials, Session
     isLeading: () => isLeading,
   });
   const store = { kind, schema, client, checks, events };
-  const watchIdentities = (running: Context, onChange: (checkKeys: readonly string[]) => void) =>
+  const watchIdentities = (running: Context, onChange: OnCredentials) =>
     new IdentityStore({ client, namespace }, running, onChange);
   const sources = { secretStubs, watchIdentities };
   const parts = { ...store, ...sources, ...observers, ...cloud, prober, flags, metrics };
