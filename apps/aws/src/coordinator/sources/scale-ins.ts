@@ -1,4 +1,10 @@
-import type { Cluster, Context, FleetAnswer, Notice } from '@bellwether/core/provider';
+import {
+  messageOf,
+  type Cluster,
+  type Context,
+  type FleetAnswer,
+  type Notice,
+} from '@bellwether/core/provider';
 import type { AwsCoordinatorFlags } from '../flags.ts';
 import { GroupHooks } from '../hooks/group-hooks.ts';
 import { hookDeadline, isLeaving, scaleInNotice, waitOf, type Member } from '../hooks/lifecycle.ts';
@@ -9,6 +15,8 @@ import { AutoScaling } from '../sdk/auto-scaling.ts';
 import { describeInstances } from '../sdk/ec2.ts';
 import type { Question } from './tracker.ts';
 
+const ec2RetryMs = 120_000;
+
 /** Asks Auto Scaling which instances leave their groups, and which wait for our hooks. */
 export class ScaleIns {
   readonly hooks: HookReconciler;
@@ -16,6 +24,7 @@ export class ScaleIns {
   readonly #groupHooks: GroupHooks;
   /** Those that have had a Node here. Another cluster's groups may have hooks of the same names. */
   readonly #ownGroups = new Set<string>();
+  #askEc2At = -Infinity;
 
   constructor(
     private readonly aws: AwsAccess,
@@ -52,16 +61,29 @@ export class ScaleIns {
     // An instance leaves its group when it ends, which is no all-clear.
     const outside = question.ids.filter((id) => !answer.has(id));
     const marked = outside.filter((id) => question.noticesOf(id).length > 0);
-    const instances = await describeInstances(this.aws, marked, signal);
-    for (const id of outside) {
-      const runs = isRunning(instances.get(id), this.cluster.machine(id)?.isReady ?? false);
-      answer.set(id, runs ? [] : question.noticesOf(id));
-    }
+    const running = await this.#stillRunning(marked, signal);
+    for (const id of outside) answer.set(id, running.includes(id) ? [] : question.noticesOf(id));
 
     signal.throwIfAborted();
     const leaving = new Set([...answer].flatMap(([id, [notice]]) => (notice ? id : [])));
     this.hooks.update({ askedAt, waiting, leaving });
     return answer;
+  }
+
+  /** None while EC2 fails, which must not hold up the hooks. */
+  async #stillRunning(ids: readonly string[], signal: AbortSignal): Promise<string[]> {
+    const { clock, log } = this.context;
+    if (clock.elapsed() < this.#askEc2At) return [];
+    try {
+      const instances = await describeInstances(this.aws, ids, signal);
+      const isReady = (id: string) => this.cluster.machine(id)?.isReady ?? false;
+      return ids.filter((id) => isRunning(instances.get(id), isReady(id)));
+    } catch (error) {
+      signal.throwIfAborted();
+      this.#askEc2At = clock.elapsed() + ec2RetryMs;
+      log.warn(`Cannot ask about instances that have left their groups: ${messageOf(error)}`);
+      return [];
+    }
   }
 
   /** The instances that are worth a closer look. */
