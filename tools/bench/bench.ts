@@ -5,6 +5,7 @@ import { drain } from './drain.ts';
 import { formatFigure, isMissed, type Bench, type Figure } from './figure.ts';
 import { clouds } from './fleets.ts';
 import { largeProject } from './large-project.ts';
+import { spotBurst } from './queue.ts';
 import { scale } from './scale.ts';
 import { unrelatedSecrets } from './secrets.ts';
 import { takeover } from './takeover.ts';
@@ -18,6 +19,7 @@ const benchmarks = new Map<string, (bench: Bench) => Promise<void>>([
   ['large-project', largeProject],
   ['drain', drain],
   ...clouds.map((cloud) => [`scale-${cloud}`, (bench: Bench) => scale(bench, cloud)] as const),
+  ['queue', spotBurst],
   ['secrets', unrelatedSecrets],
   ['takeover', takeover],
 ]);
