@@ -4,9 +4,10 @@ import type {} from 'vitest';
 import type { TestProject } from 'vitest/node';
 import { installFromConda } from '../setup/conda.js';
 
+/** Without jsonpath-ng, EventBridge can't deliver to a queue. */
 const MOTO = {
   name: 'moto',
-  packages: ['moto=5.1', 'flask', 'flask-cors'],
+  packages: ['moto=5.1', 'flask', 'flask-cors', 'jsonpath-ng'],
   programs: ['moto_server'],
 };
 

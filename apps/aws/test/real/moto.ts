@@ -1,4 +1,4 @@
-// An account in moto, arranged over AWS's query protocol.
+// An account in moto, arranged over AWS's query and JSON protocols.
 import { inject } from 'vitest';
 
 export const MOTO_URL = inject('motoUrl');
@@ -10,7 +10,29 @@ const APIS = {
   elb: ['elasticloadbalancing', '2012-06-01'],
   elbv2: ['elasticloadbalancing', '2015-12-01'],
   iam: ['iam', '2010-05-08'],
+  sns: ['sns', '2010-03-31'],
 };
+
+/** moto finds the service and the region in the signature's scope. */
+const authorizationFor = (service) =>
+  `AWS4-HMAC-SHA256 Credential=operator/20260101/${REGION}/${service}/aws4_request, SignedHeaders=host, Signature=0`;
+
+const JSON_APIS = { sqs: ['AmazonSQS', '1.0'], events: ['AWSEvents', '1.1'] };
+
+export async function callJson(service, action, input) {
+  const [target, version] = JSON_APIS[service];
+  const response = await fetch(MOTO_URL, {
+    method: 'POST',
+    headers: {
+      authorization: authorizationFor(service),
+      'content-type': `application/x-amz-json-${version}`,
+      'x-amz-target': `${target}.${action}`,
+    },
+    body: JSON.stringify(input),
+  });
+  if (!response.ok) throw new Error(`${action} gave ${response.status}: ${await response.text()}`);
+  return response.json();
+}
 
 /** Resolves with a function that gives the text of the reply's elements of one name. */
 export async function call(api, Action, parameters, account = '123456789012') {
@@ -18,8 +40,7 @@ export async function call(api, Action, parameters, account = '123456789012') {
   const response = await fetch(MOTO_URL, {
     method: 'POST',
     headers: {
-      // moto finds the service and the region in the signature's scope.
-      authorization: `AWS4-HMAC-SHA256 Credential=operator/20260101/${REGION}/${service}/aws4_request, SignedHeaders=host, Signature=0`,
+      authorization: authorizationFor(service),
       'x-moto-account-id': account,
     },
     body: new URLSearchParams({ Action, Version, ...parameters }),
