@@ -8,7 +8,7 @@ import {
   unauthorized,
   type Finding,
 } from '@bellwether/core/provider';
-import { NoEndpointError, NotAllowedError, RefusedError } from './failures.ts';
+import { NoEndpointError, NoServerTagsError, NotAllowedError, RefusedError } from './failures.ts';
 import { services, type Service } from './services.ts';
 
 type Row = [make: typeof unauthenticated, advice: string];
@@ -49,6 +49,12 @@ export function classify(error: unknown): Finding | undefined {
       confirmBySignIn: 'ifSessionReused',
     });
   }
+  if (error instanceof NoServerTagsError) {
+    return misconfigured('ServerTagsUnsupported', error.message, {
+      said: error.said,
+      advice: "Select by metadata or ids, or use Nova's /v2.1 endpoint if this one is /v2.",
+    });
+  }
   if (!(error instanceof RefusedError)) return classifyTransient(error);
 
   const { service, status, said, retryAfterMs } = error.refusal;
@@ -56,7 +62,10 @@ export function classify(error: unknown): Finding | undefined {
   if (status === 413) return throttled(retryAfterMs);
   // A refusal without the service's own error body comes from something on the way, such as a proxy.
   const row = said === undefined ? undefined : table[service][status];
-  if (!row) return classifyTransient(error);
+  if (!row) {
+    const transient = classifyTransient(error);
+    return transient?.reason === 'CloudUnreachable' ? { ...transient, said } : transient;
+  }
 
   const [make, advice] = row;
   return make(error.message, { said, advice });

@@ -34,6 +34,12 @@ export class NoEndpointError extends Error {
   }
 }
 
+export class NoServerTagsError extends Error {
+  constructor(readonly said?: string) {
+    super('this Nova has no server tags, which need microversion 2.26');
+  }
+}
+
 /** We may not talk to that host. */
 export class NotAllowedError extends Error {
   constructor(

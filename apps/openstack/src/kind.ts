@@ -1,33 +1,111 @@
-import { celRule, commonSpecFields, defineCheckKind, idList } from '@bellwether/core/provider';
+import {
+  celRule,
+  commonSpecFields,
+  defineCheckKind,
+  idList,
+  minReady,
+  namedOrSelected,
+  tagList,
+  tagMap,
+} from '@bellwether/core/provider';
 import * as z from 'zod';
 
-const uuid = z
+export const uuid = z
   .string()
   .regex(/^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$/, 'must be an ID, which is a UUID');
 
 const name = z.string().min(1, 'must not be empty').max(255, 'must be at most 255 characters');
 
-const oneOfThem = 'needs either id or name, not both';
-const idOrName = z
-  .strictObject({ id: uuid.optional(), name: name.optional() })
-  .refine((given) => (given.id === undefined) !== (given.name === undefined), oneOfThem)
-  .meta(celRule('has(self.id) != has(self.name)', oneOfThem));
+const count = z.int32('must be a whole number').min(1, 'must be at least 1');
 
-const ids = z.strictObject({ ids: idList(uuid) });
+export const serverTags = tagList(
+  z
+    .string()
+    .max(60, "must be at most 60 characters, as Nova's tags are")
+    .regex(/^[^,/]+$/, "must not be empty or hold a comma or a slash, as Nova's tags cannot"),
+);
+
+/** Adds a rule to those that the section has, for us and for the API server. */
+function withRule<Section extends z.ZodObject>(
+  section: Section,
+  holds: (value: z.output<Section>) => boolean,
+  rule: string,
+  message: string,
+): Section {
+  const key = 'x-kubernetes-validations';
+  const rules = [section.meta()?.[key] ?? [], celRule(rule, message)[key]].flat();
+  return section.refine(holds, message).meta({ [key]: rules });
+}
+
+const oneOrTagged = z.strictObject({
+  id: uuid.optional(),
+  name: name.optional(),
+  tags: tagList(name).optional(),
+  minReady,
+});
+
+function byIdNameOrTags<Section extends z.ZodObject>(fields: Section): Section {
+  const section = withRule(
+    namedOrSelected(fields, ['id', 'name']),
+    (given) => given.id === undefined || given.name === undefined,
+    '!(has(self.id) && has(self.name))',
+    'needs either id or name, not both',
+  );
+  return withRule(
+    section,
+    (given) => given.minReady === undefined || given.tags !== undefined,
+    '!has(self.minReady) || has(self.tags)',
+    'needs tags to have minReady',
+  );
+}
+
+const loadBalancer = oneOrTagged.extend({
+  minHealthyTargets: count.optional().describe('Each pool needs this many healthy members.'),
+});
+
+const subnets = z.strictObject({
+  ids: idList(uuid).optional(),
+  tags: tagList(name).optional(),
+  minReady,
+});
+
+const servers = subnets.extend({
+  tags: serverTags.optional(),
+  metadata: tagMap
+    .optional()
+    .describe('Selects the servers that have all of this metadata. The value * means any value.'),
+});
+
+const quota = withRule(
+  z.strictObject({ minFreeCores: count.optional(), minFreeInstances: count.optional() }),
+  (given) => (given.minFreeCores ?? given.minFreeInstances) !== undefined,
+  'has(self.minFreeCores) || has(self.minFreeInstances)',
+  'needs minFreeCores or minFreeInstances',
+);
 
 const spec = z.strictObject({
   ...commonSpecFields(),
   cloud: name.describe('The entry under "clouds" in clouds.yaml.'),
   region: name.optional().describe('Overrides the region in clouds.yaml.'),
-  network: idOrName.optional().describe('Gives the condition NetworkReady.'),
-  subnets: ids.optional().describe('Gives the condition SubnetsReady: all exist.'),
-  router: idOrName.optional().describe('Gives the condition RouterReady.'),
-  loadBalancer: idOrName.optional().describe('Gives the condition LoadBalancerReady.'),
-  servers: ids.optional().describe('Gives the condition ServersReady: all are active.'),
+  network: byIdNameOrTags(oneOrTagged).optional().describe('Gives the condition NetworkReady.'),
+  subnets: namedOrSelected(subnets, ['ids'])
+    .optional()
+    .describe('Gives the condition SubnetsReady: all exist.'),
+  router: byIdNameOrTags(oneOrTagged).optional().describe('Gives the condition RouterReady.'),
+  loadBalancer: byIdNameOrTags(loadBalancer)
+    .optional()
+    .describe('Gives the condition LoadBalancerReady.'),
+  servers: namedOrSelected(servers, ['ids'], ['tags', 'metadata'])
+    .optional()
+    .describe('Gives the condition ServersReady: all are active.'),
+  quota: quota
+    .optional()
+    .describe("Gives the condition QuotaReady: the project's quota in Nova has this much room."),
 });
 
 export type OpenStackSpec = z.infer<typeof spec>;
-export type IdOrName = z.infer<typeof idOrName>;
+export type Section<Name extends keyof OpenStackSpec> = NonNullable<OpenStackSpec[Name]>;
+export type IdOrName = Pick<z.infer<typeof oneOrTagged>, 'id' | 'name'>;
 
 export const openStackCheck = defineCheckKind({
   cloud: 'OpenStack',
@@ -38,5 +116,6 @@ export const openStackCheck = defineCheckKind({
     router: 'RouterReady',
     loadBalancer: 'LoadBalancerReady',
     servers: 'ServersReady',
+    quota: 'QuotaReady',
   },
 });

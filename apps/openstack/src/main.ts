@@ -3,12 +3,14 @@ import {
   agentCloud,
   checkCommands,
   coordinatorCommand,
+  discoverCommand,
   fleetAgentCommand,
   readText,
   runCommandLine,
   UsageError,
 } from '@bellwether/core/provider';
 import manifest from '../package.json' with { type: 'json' };
+import { discoverFlags } from './discover/flags.ts';
 import { accessFlags } from './flags.ts';
 import { openStackCheck } from './kind.ts';
 import { novaFlags, optionalNovaFlags, usualPollInterval } from './notices/flags.ts';
@@ -30,6 +32,11 @@ await runCommandLine({
         flags: {},
         load: async () => (await import('./bindings/index.ts')).openStackClusterApi,
       },
+    }),
+    discoverCommand({
+      kind: openStackCheck,
+      flags: discoverFlags,
+      load: async (flags) => (await import('./discover/index.ts')).openStackDiscovery(flags),
     }),
     fleetAgentCommand({
       defaults: { pollInterval: usualPollInterval },

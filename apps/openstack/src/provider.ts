@@ -9,6 +9,7 @@ import { classify } from './errors.ts';
 import type { accessFlags } from './flags.ts';
 import type { OpenStackSpec } from './kind.ts';
 import { loadBalancer, network, router } from './probes/named.ts';
+import { quota } from './probes/quota.ts';
 import { servers } from './probes/servers.ts';
 import { subnets } from './probes/subnets.ts';
 
@@ -24,7 +25,7 @@ export function openStackProvider({
     loginOf,
     account: accountOf,
     signIn: (cloud, context) => signIn(cloud, http, context),
-    probes: { network, subnets, router, loadBalancer, servers },
+    probes: { network, subnets, router, loadBalancer, servers, quota },
     classify,
   };
 }

@@ -6,6 +6,7 @@ import {
   pending,
   ready,
   type Finding,
+  type MemberState,
 } from '@bellwether/core/provider';
 import type { Server } from '../sdk/nova.ts';
 
@@ -50,4 +51,18 @@ export function verdictOn(server: Server | undefined, context: { hasBeenReady: b
   if (status === 'ACTIVE') return ready(status);
   const [outcome, advice] = byStatus[status.toUpperCase()] ?? underWay;
   return outcome(`ServerStatus${camelCase(status)}`, status.slice(0, 64), { advice, said: fault });
+}
+
+const isDeleting = ({ status, task = '' }: Server) =>
+  status.endsWith('DELETED') || task.endsWith('deleting');
+
+/** A stopped or shelved server keeps its status until it runs again. */
+export const isStarting = (server: Server): boolean =>
+  !isDeleting(server) &&
+  (server.status === 'BUILD' || /^(powering-on|unshelving|spawning)$/.test(server.task ?? ''));
+
+/** For a server that a selector matches, where scaling is no fault. */
+export function memberStateOf(server: Server, context: { hasBeenReady: boolean }): MemberState {
+  if (isDeleting(server)) return 'leaving';
+  return isStarting(server) ? 'starting' : verdictOn(server, context);
 }

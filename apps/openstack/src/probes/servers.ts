@@ -1,15 +1,18 @@
 import {
   summarizeFindings,
+  summarizeMembers,
   unreachable,
   type Batch,
   type Finding,
+  type MemberState,
   type Probe,
 } from '@bellwether/core/provider';
 import { servers as nova, type Server } from '../sdk/nova.ts';
 import type { Reader, Session } from '../sdk/session.ts';
-import type { OpenStackSpec } from '../kind.ts';
+import type { OpenStackSpec, Section } from '../kind.ts';
 import { distinctIds } from './ids.ts';
-import { verdictOn } from './server-finding.ts';
+import { probeSelectedServers } from './selected-servers.ts';
+import { isStarting, verdictOn } from './server-finding.ts';
 
 /** Nova can't filter by several IDs, and a list of a large project is dearer than a few GETs. */
 const maxGets = 8;
@@ -56,9 +59,10 @@ const unconfirmed: Finding = {
   advice: "Use credentials of the servers' own project, or split the check.",
 };
 
-export const servers: Probe<{ ids: string[] }, OpenStackSpec, Session> = {
+export const servers: Probe<Section<'servers'>, OpenStackSpec, Session> = {
   subject: () => 'the servers',
   async run(section, context) {
+    if (!section.ids) return probeSelectedServers(section, context);
     const ids = distinctIds(section.ids);
     const shared = await context.together(batch, ids);
 
@@ -70,11 +74,21 @@ export const servers: Probe<{ ids: string[] }, OpenStackSpec, Session> = {
       return !server || server.status.endsWith('DELETED');
     });
 
+    const answerFor = (id: string) => shared.get(id) ?? confirmed.get(id);
     const findings = ids.map((id) => {
-      const answer = shared.get(id) ?? confirmed.get(id);
+      const answer = answerFor(id);
       const isKnown = answer !== undefined || isListComplete;
       return [id, isKnown ? verdictOn(serverIn(answer), context) : unconfirmed] as const;
     });
-    return summarizeFindings('servers', new Map(findings));
+    const { minReady } = section;
+    if (minReady === undefined) return summarizeFindings('servers', new Map(findings));
+
+    const states = new Map(
+      findings.map(([id, finding]): [string, MemberState] => {
+        const server = serverIn(answerFor(id));
+        return [id, server && isStarting(server) ? 'starting' : finding];
+      }),
+    );
+    return summarizeMembers({ resource: 'Server', plural: 'servers', states, minReady }, context);
   },
 };

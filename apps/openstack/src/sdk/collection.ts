@@ -20,11 +20,17 @@ export interface Page<Item> {
   next: Position | undefined;
 }
 
+export interface Selection<Item> {
+  keeps(item: Item): boolean;
+  /** Is told how many have been kept so far. What it throws ends the list. */
+  onPage?: ((count: number) => void) | undefined;
+}
+
 export interface Collection<Item> {
   /** Undefined only if the service itself says that there is none. */
   get(reader: Reader, id: string): Promise<Item | undefined>;
   /** Every page. A service ignores a filter that it does not know. */
-  list(reader: Reader, query?: Query): Promise<Item[]>;
+  list(reader: Reader, query?: Query, selection?: Selection<Item>): Promise<Item[]>;
   page(reader: Reader, query: Query, position?: Position): Promise<Page<Item>>;
 }
 
@@ -37,8 +43,9 @@ export function collection<Item extends { id: string }>(definition: {
   path: string;
   listPath?: string;
   item: z.ZodType<Item>;
+  headers?: Record<string, string>;
 }): Collection<Item> {
-  const { service, singular, path, listPath = path, item } = definition;
+  const { service, singular, path, listPath = path, item, headers } = definition;
   const plural = `${singular}s`;
   const envelope = z.record(z.string(), z.unknown());
   const one = envelope.transform((body) => body[singular]).pipe(item);
@@ -55,7 +62,7 @@ export function collection<Item extends { id: string }>(definition: {
     url.search = new URLSearchParams([...query]).toString();
     if (after) url.searchParams.set('marker', after);
     const { items, links } = await call(`${plural}.list`, (signal) =>
-      session.get({ service, url, expect: many, signal, onDate }),
+      session.get({ service, url, headers, expect: many, signal, onDate }),
     );
     const link = links?.find(({ rel }) => rel === 'next');
     if (!link) return { items, next: undefined };
@@ -72,19 +79,20 @@ export function collection<Item extends { id: string }>(definition: {
     async get({ session, call }, id) {
       const url = new URL(`${session.rootOf(service)}/${path}/${encodeURIComponent(id)}`);
       return call(`${plural}.get`, (signal) =>
-        session.get({ service, url, expect: one, signal }).catch((error: unknown) => {
+        session.get({ service, url, headers, expect: one, signal }).catch((error: unknown) => {
           if (isNotFound(error)) return undefined;
           throw error;
         }),
       );
     },
 
-    async list(reader, query = []) {
+    async list(reader, query = [], selection) {
       const found = new Map<string, Item>();
       let position: Position | undefined;
       do {
         const { items, next } = await page(reader, query, position);
-        for (const each of items) found.set(each.id, each);
+        for (const each of items) if (selection?.keeps(each) ?? true) found.set(each.id, each);
+        selection?.onPage?.(found.size);
         position = next;
       } while (position);
       return [...found.values()];

@@ -19,7 +19,7 @@ const maxReplyMiB = 32;
 export interface Request<Body> {
   service: Service | 'identity';
   url: URL;
-  headers?: Record<string, string>;
+  headers?: Record<string, string> | undefined;
   /** Makes it a POST. */
   json?: object | undefined;
   expect: z.ZodType<Body>;

@@ -1,9 +1,9 @@
-// Neutron's and Octavia's resources.
+// Neutron's resources.
 import * as z from 'zod';
 import { collection } from './collection.ts';
+import { tagged } from './tags.ts';
 
-const named = z.object({
-  id: z.string(),
+export const named = tagged.extend({
   name: z.string().nullish(),
   admin_state_up: z.boolean().nullish(),
 });
@@ -15,13 +15,4 @@ const neutron = <Item extends { id: string }>(singular: string, item: z.ZodType<
 
 export const networks = neutron('network', withStatus);
 export const routers = neutron('router', withStatus);
-export const subnets = neutron('subnet', z.object({ id: z.string() }));
-
-export const loadBalancers = collection<Named>({
-  service: 'load-balancer',
-  singular: 'loadbalancer',
-  path: 'lbaas/loadbalancers',
-  item: named
-    .extend({ provisioning_status: z.string() })
-    .transform(({ provisioning_status: status, ...rest }) => ({ ...rest, status })),
-});
+export const subnets = neutron('subnet', tagged);

@@ -7,7 +7,8 @@ export interface Session {
   /** Throws a NoEndpointError. */
   rootOf(service: Service): string;
   get<Body>(
-    request: Pick<Request<Body>, 'service' | 'url' | 'expect' | 'signal'> & Pick<Reader, 'onDate'>,
+    request: Pick<Request<Body>, 'service' | 'url' | 'headers' | 'expect' | 'signal'> &
+      Pick<Reader, 'onDate'>,
   ): Promise<Body>;
 }
 

@@ -59,7 +59,7 @@ export async function signIn(
   const session: Session = {
     rootOf: (service) => rootOf(service, { cloud, catalog, projectId: project?.id }),
     async get({ onDate, ...read }) {
-      const headers = { 'x-auth-token': token };
+      const headers = { ...read.headers, 'x-auth-token': token };
       const reply = await http({ ...read, headers, trust: cloud, clock });
       onDate?.(reply.header('date'));
       return reply.body;

@@ -1,0 +1,99 @@
+import {
+  matchesTags,
+  tagMapOf,
+  type DiscoveredCheck,
+  type DiscoveryContext,
+  type TagArgument,
+} from '@bellwether/core/provider';
+import type { Choice } from '../clouds/cloud.ts';
+import { NoEndpointError, NoServerTagsError, RefusedError } from '../failures.ts';
+import { serverTags, type OpenStackSpec } from '../kind.ts';
+import type { Collection } from '../sdk/collection.ts';
+import { networks, routers, subnets } from '../sdk/networking.ts';
+import { listServers } from '../sdk/nova.ts';
+import { loadBalancers, poolsOf } from '../sdk/octavia.ts';
+import type { Reader, Session } from '../sdk/session.ts';
+import { distinctTags, listTagged, type Tagged } from '../sdk/tags.ts';
+
+interface Search {
+  reader: Reader;
+  /** OpenStack's tags are plain words, so `--tag a=b` is the word `a=b`. */
+  tags: string[];
+  given: readonly TagArgument[];
+  note: (text: string) => void;
+}
+
+export async function checksInCloud(
+  scope: Choice,
+  given: readonly TagArgument[],
+  context: DiscoveryContext<OpenStackSpec, Session>,
+): Promise<DiscoveredCheck<OpenStackSpec>[]> {
+  const tags = distinctTags(
+    given.map(({ key, value }) => (value === undefined ? key : `${key}=${value}`)),
+  );
+  const sections = await context.inAccount({ ...scope, interval: '5m' }, async (reader) => {
+    const search = { reader, tags, given, note: context.note };
+    const [network, subnetSection, router, loadBalancer, servers] = await Promise.all([
+      selectorFor(networks, 'networks', search),
+      selectorFor(subnets, 'subnets', search),
+      selectorFor(routers, 'routers', search),
+      loadBalancerSection(search),
+      serverSection(search),
+    ]);
+    const quota = servers && { minFreeCores: 1, minFreeInstances: 1 };
+    return { network, subnets: subnetSection, router, loadBalancer, servers, quota };
+  });
+  if (!Object.values(sections).some(Boolean)) return [];
+  const name = given.map(({ key, value = '*' }) => (value === '*' ? key : value)).join('-');
+  return [{ name, spec: { ...scope, ...sections } }];
+}
+
+async function selectorFor(collection: Collection<Tagged>, plural: string, search: Search) {
+  const { reader, tags } = search;
+  return (await listTagged(reader, collection, { tags, plural })).length > 0 ? { tags } : undefined;
+}
+
+async function loadBalancerSection({ reader, tags, note }: Search) {
+  try {
+    const listed = await listTagged(reader, loadBalancers, { tags, plural: 'load balancers' });
+    const found = listed.filter(({ status }) => !status.includes('DELETE'));
+    if (found.length === 0) return undefined;
+    const made = found.filter(({ status }) => status !== 'PENDING_CREATE');
+    const pools = await Promise.all(made.map(({ id }) => poolsOf(reader, id)));
+    if (pools.every((each) => each.length > 0)) return { tags, minHealthyTargets: 1 };
+    note('Leaving out minHealthyTargets: a load balancer has no listener with a pool.');
+    return { tags };
+  } catch (error) {
+    // Many clouds have no Octavia, and many users lack its own role.
+    const isForbidden = error instanceof RefusedError && error.refusal.status === 403;
+    if (!isForbidden && !(error instanceof NoEndpointError && error.cloudLacksService)) throw error;
+    note(`Passing over load balancers: ${error.message}.`);
+    return undefined;
+  }
+}
+
+/** Some installers mark servers with tags and others with metadata, so the wider match is taken. */
+async function serverSection(search: Search) {
+  const { reader, tags, given } = search;
+  const taggedCount = await countTaggedServers(search);
+  // Two values of one key are two tags, but no server's metadata.
+  const isMap = new Set(given.map(({ key }) => key)).size === tags.length;
+  if (isMap) {
+    const metadata = tagMapOf(given);
+    const all = await listServers(reader, { tags: [], isNarrowedLater: true });
+    const matches = all.filter((server) => matchesTags(metadata, server.metadata));
+    if (matches.length > taggedCount) return { metadata };
+  }
+  return taggedCount > 0 ? { tags } : undefined;
+}
+
+async function countTaggedServers({ reader, tags, note }: Search): Promise<number> {
+  if (!serverTags.safeParse(tags).success) return 0;
+  try {
+    return (await listServers(reader, { tags, isNarrowedLater: false })).length;
+  } catch (error) {
+    if (!(error instanceof NoServerTagsError)) throw error;
+    note(`Looking for servers by metadata alone: ${error.message}.`);
+    return 0;
+  }
+}

@@ -1,0 +1,36 @@
+import { degraded, ready, sharedQuery, type Finding, type Probe } from '@bellwether/core/provider';
+import type { OpenStackSpec, Section } from '../kind.ts';
+import { readQuota, type Quota } from '../sdk/nova.ts';
+import type { Session } from '../sdk/session.ts';
+
+function verdictOn(section: Section<'quota'>, { cores, instances }: Quota): Finding {
+  const asked = [
+    { plural: 'cores', needed: section.minFreeCores, ...cores },
+    { plural: 'instances', needed: section.minFreeInstances, ...instances },
+  ].flatMap(({ needed, ...rest }) => (needed === undefined ? [] : [{ needed, ...rest }]));
+
+  const shortages = asked
+    .filter(({ needed, limit, used }) => limit >= 0 && limit - used < needed)
+    .map(
+      ({ plural, needed, limit, used }) =>
+        `${Math.max(limit - used, 0)} of ${limit} ${plural} free, below the ${needed} needed`,
+    );
+  if (shortages.length > 0) {
+    return degraded('QuotaExceeded', `the project's quota has ${shortages.join(', and ')}`, {
+      advice: 'Have the quota raised, or delete servers.',
+      codes: ['ERR_INFRA_QUOTA_EXCEEDED'],
+    });
+  }
+  // Without the use, which would rewrite the status at each scaling.
+  const room = asked.map(({ plural, needed }) => `${plural}: ${needed}`).join(', ');
+  return ready(`the project's quota has the room needed (${room})`);
+}
+
+const projectQuota = sharedQuery<OpenStackSpec, Session, null, Quota>((_, account) =>
+  readQuota(account),
+);
+
+export const quota: Probe<Section<'quota'>, OpenStackSpec, Session> = {
+  subject: () => "the project's quota",
+  run: async (section, context) => verdictOn(section, await projectQuota(null, context)),
+};
