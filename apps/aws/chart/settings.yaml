@@ -2,10 +2,10 @@
 agentOf: node
 settings:
   controller:
-    workloadIdentity:
+    workloadIdentity: &workloadIdentity
       roleArn:
         default: ''
-        help: The IAM role of the controller's service account (IRSA)
+        help: The IAM role of its service account (IRSA)
         schema: { pattern: '^(arn:[-a-z]+:iam::[0-9]{12}:role/.+)?$' }
     capaNamespace:
       default: capa-system
@@ -29,3 +29,47 @@ settings:
                   - key: eks.amazonaws.com/compute-type
                     operator: NotIn
                     values: [fargate, hybrid]
+  coordinator:
+    region:
+      default: ''
+      flag: true
+      help: The region of the cluster's instances. Without it the coordinator never calls AWS
+    workloadIdentity: *workloadIdentity
+    queueUrl:
+      default: ''
+      flag: true
+      help: Reads EC2's, Auto Scaling's and AWS Health's events from this SQS queue
+      schema: { pattern: '^(https?://.+)?$' }
+    pollCloud:
+      default: false
+      flag: true
+      help: Asks AWS for scale-ins, scheduled events and stopped instances
+    pollInterval:
+      default: 10s
+      flag: true
+      help: Time between questions to AWS
+      schema: duration
+    lifecycleHooks:
+      default: []
+      flag: true
+      help: Termination hooks to complete after the drain. The action must be drain
+      schema: &hooks { items: { type: string, pattern: '^[-_/a-zA-Z0-9]{1,255}$' } }
+    launchHooks:
+      default: []
+      flag: true
+      help: Launch hooks to complete when the Node is Ready
+      schema: *hooks
+    outOfService:
+      default: false
+      flag: true
+      help: Taints a Node that is not Ready and whose machine is off, so that its pods and volumes move at once
+    cloudQps:
+      default: 10
+      flag: true
+      help: Calls a second to one of AWS's services
+      schema: { exclusiveMinimum: 0 }
+    cloudTimeout:
+      default: 15s
+      flag: true
+      help: How long one call to the cloud may take
+      schema: duration

@@ -24,9 +24,6 @@ settings:
       flag: true
       help: The servers' region; if empty, the entry's own
     pollInterval: { default: 5s }
-    resources:
-      default: { requests: { cpu: 50m, memory: 128Mi } }
-      help: Memory grows with the number of servers, so it has no limit
     allowedHosts: *allowedHosts
     cloudQps:
       default: 10
@@ -37,3 +34,8 @@ settings:
       default: 15s
       flag: true
       help: How long one call to the cloud may take
+  coordinator:
+    outOfService:
+      default: false
+      flag: true
+      help: Taints a Node that is not Ready and whose machine is off, so that its pods and volumes move at once

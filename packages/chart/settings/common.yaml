@@ -1,15 +1,7 @@
 # What every chart can be told. src/settings.js describes the format.
 schemas:
-  - &duration { pattern: '^(0|(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$' }
-  - &action { enum: [mark, cordon, drain] }
-  - &port { type: integer, minimum: 1024, maximum: 65535 }
   - &labels { additionalProperties: { type: string } }
   - &namespaces { items: { type: string, pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?$' } }
-  - &resources
-    additionalProperties: false
-    properties:
-      requests: &amounts { type: object, propertyNames: { enum: [cpu, memory, ephemeral-storage] } }
-      limits: *amounts
 
 settings:
   image:
@@ -60,7 +52,7 @@ settings:
       default: 5m
       flag: true
       help: How long a verdict stands while the cloud is unreachable or a resource is updating
-      schema: *duration
+      schema: duration
     ambientNamespaces:
       default: []
       flag: true
@@ -83,97 +75,66 @@ settings:
       default: 15s
       flag: true
       help: How long one call to the cloud may take
-      schema: *duration
-    port:
-      default: 8080
-      help: Serves health and metrics
-      schema: *port
+      schema: duration
+    port: { default: 8080 }
     resources:
       default: { requests: { cpu: 100m, memory: 200Mi } }
       help: Memory grows with the number of checks and Secrets, so it has no limit
-      schema: *resources
-    priorityClassName:
-      default: ''
-      help: The pods' priority
-    tolerations:
-      default: []
-      help: The pods' tolerations
-      schema: &tolerations
-        items:
-          type: object
-          propertyNames: { enum: [key, operator, value, effect, tolerationSeconds] }
-    affinity:
-      default: {}
-      help: The pods' affinity
-      schema: &affinity { propertyNames: { enum: [nodeAffinity, podAffinity, podAntiAffinity] } }
+    priorityClassName: { default: '' }
+    tolerations: { default: [] }
+    affinity: { default: {} }
 
   agent:
     enabled:
       default: false
       help: Runs the agent
-    action:
-      default: mark
-      flag: true
-      help: Mark, cordon or drain a node that is about to be taken away
-      schema: *action
-    onMaintenance:
-      default: mark
-      flag: true
-      help: The same, for a node that has maintenance coming
-      schema: *action
-    onRebalance:
-      default: mark
-      flag: true
-      help: The same, for a spot node that is at risk
-      schema: *action
-    maintenanceLead:
-      default: 10m
-      flag: true
-      help: How long before maintenance its cordon or drain starts
-      schema: *duration
-    drainDelay:
-      default: 0s
-      flag: true
-      help: Before a drain, takes the node out of load balancers and waits this long
-      schema: *duration
-    drainTimeout:
-      default: ''
-      flag: true
-      help: The deadline of a drain whose notice has none. If empty, such a drain waits for every pod
-      schema: { anyOf: [{ const: '' }, *duration] }
-    deleteAtDeadline:
-      default: false
-      flag: true
-      help: At the deadline, deletes the pods that a disruption budget holds
-    dryRun:
-      default: false
-      flag: true
-      help: Logs what would be done. The agent then gets no right to write
     # Each cloud gives the default.
     pollInterval:
       flag: true
       help: Time between polls for a termination notice
-      schema: *duration
+      schema: duration
     admissionPolicy:
       default: true
       help: Confines what the agent's service account may write. Needs Kubernetes 1.30
-    port:
-      default: 8080
-      help: Serves health and metrics
-      schema: *port
+    port: { default: 8080 }
     resources:
       default: { requests: { cpu: 15m, memory: 80Mi }, limits: { memory: 128Mi } }
       help: No CPU limit, since a throttled agent marks late
-      schema: *resources
-    priorityClassName:
-      help: The pods' priority
-    tolerations:
-      help: The pods' tolerations
-      schema: *tolerations
-    affinity:
-      default: {}
-      help: The pods' affinity
-      schema: *affinity
+    affinity: { default: {} }
+
+  coordinator:
+    enabled: { default: false }
+    maxDraining:
+      default: 10%
+      flag: true
+      help: How many nodes may drain at once for maintenance or a rebalance, as a number or a share
+      schema:
+        type: [integer, string]
+        minimum: 1
+        maximum: 999999
+        pattern: '^([1-9][0-9]{0,5}|([1-9][0-9]?|100)%)$'
+
+  notify:
+    secret:
+      name:
+        default: ''
+        help: Turns notifications on. A Secret in the release's namespace, with the webhook's URL
+      urlKey:
+        default: url
+        help: Its key that holds the URL
+        schema: { pattern: '^[-._a-zA-Z0-9]+$' }
+      signingKey:
+        default: ''
+        help: Its key that holds a Standard Webhooks secret. If empty, nothing is signed
+        schema: { pattern: '^[-._a-zA-Z0-9]*$' }
+    format:
+      default: slack
+      help: slack, teams or cloudevents
+      schema: { enum: [slack, teams, cloudevents] }
+    clusterName:
+      default: ''
+      help: What notifications call this cluster
+      schema: { maxLength: 200 }
 
   monitoring:
     podMonitor:

@@ -1,4 +1,4 @@
-# An agent on each node: a DaemonSet.
+# An agent on each node, and a coordinator beside them.
 settings:
   agent:
     credentials:
@@ -30,3 +30,11 @@ settings:
     priorityClassName: { default: system-node-critical }
     # A tainted node can be taken away like any other.
     tolerations: { default: [{ operator: Exists }] }
+  coordinator:
+    enabled:
+      help: Runs the coordinator, and makes the agents wait for their turns.
+    admissionPolicy:
+      default: true
+      help: Confines what the coordinator's service account may write. Needs Kubernetes 1.30
+    port: { default: 8080 }
+    affinity: { default: {} }

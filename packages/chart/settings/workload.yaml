@@ -1,5 +1,27 @@
-# What both `controller` and `agent` have.
+# What every workload has. A setting with no default here gets one from its workload.
 settings:
+  port:
+    help: Serves health and metrics
+    schema: { type: integer, minimum: 1024, maximum: 65535 }
+  resources:
+    schema:
+      additionalProperties: false
+      properties:
+        requests: &amounts
+          type: object
+          propertyNames: { enum: [cpu, memory, ephemeral-storage] }
+        limits: *amounts
+  priorityClassName:
+    help: The pods' priority
+  tolerations:
+    help: The pods' tolerations
+    schema:
+      items:
+        type: object
+        propertyNames: { enum: [key, operator, value, effect, tolerationSeconds] }
+  affinity:
+    help: The pods' affinity
+    schema: { propertyNames: { enum: [nodeAffinity, podAffinity, podAntiAffinity] } }
   logLevel:
     default: info
     flag: true

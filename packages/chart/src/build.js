@@ -6,7 +6,7 @@ import { fileURLToPath } from 'node:url';
 import { parse, stringify } from 'yaml';
 import * as z from 'zod';
 import { dashboard } from './dashboard.js';
-import { flagsOf, mergeSettings, valuesSchema, valuesYaml } from './settings.js';
+import { flagsOf, inheritedFrom, mergeSettings, valuesSchema, valuesYaml } from './settings.js';
 
 const [app] = process.argv.slice(2);
 if (!app) throw new Error('Usage: build.js apps/<name>');
@@ -31,11 +31,17 @@ const own = z
 const sharedSettings = async (file) =>
   z.object({ settings: z.unknown() }).parse(await read(shared(`settings/${file}.yaml`))).settings;
 const workload = await sharedSettings('workload');
+const coordinating = await sharedSettings('coordinating');
+const actions = await sharedSettings('actions');
+const isPerNode = own.agentOf === 'node';
 const settings = mergeSettings([
   await sharedSettings('common'),
+  { agent: actions },
   await sharedSettings(`${own.agentOf}-agent`),
+  isPerNode ? { coordinator: coordinating } : { agent: coordinating },
+  isPerNode ? { coordinator: inheritedFrom(actions, 'agent') } : {},
   own.settings,
-  { controller: workload, agent: workload },
+  { controller: workload, agent: workload, ...(isPerNode && { coordinator: workload }) },
 ]);
 
 const crd = execFileSync(process.execPath, [join(app, 'dist/main.js'), 'crds'], {
@@ -60,7 +66,11 @@ const files = {
     group,
     plural: names.plural,
     agentOf: own.agentOf,
-    flags: { controller: flagsOf(settings, 'controller'), agent: flagsOf(settings, 'agent') },
+    flags: {
+      controller: flagsOf(settings, 'controller'),
+      agent: flagsOf(settings, 'agent'),
+      coordinator: flagsOf(settings, 'coordinator'),
+    },
   }),
   'generated/alerts.yaml': await readFile(shared('monitoring/alerts.yaml'), 'utf8'),
   'generated/dashboard.json': json(dashboard({ name, title: description })),

@@ -2,13 +2,21 @@
 import { Document, isScalar, visit } from 'yaml';
 import * as z from 'zod';
 
+const duration = { pattern: '^(0|(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$' };
+const namedSchemas = { duration, optionalDuration: { anyOf: [{ const: '' }, duration] } };
+
 const settingSchema = z.strictObject({
   default: z.json(),
   help: z.string(),
   /** Whether it goes to the program, as the flag of the same name. */
   flag: z.boolean().optional(),
-  /** JSON Schema, beyond the type of the default. */
-  schema: z.record(z.string(), z.json()).optional(),
+  /** JSON Schema, beyond the type of the default, or the name of one above. */
+  schema: z
+    .union([
+      z.enum(['duration', 'optionalDuration']).transform((name) => namedSchemas[name]),
+      z.record(z.string(), z.json()),
+    ])
+    .optional(),
 });
 
 /**
@@ -106,12 +114,28 @@ export function valuesSchema(settings) {
 
 /**
  * @param {Group} settings
- * @param {'controller' | 'agent'} command
+ * @param {'controller' | 'agent' | 'coordinator'} command
  */
 export function flagsOf(settings, command) {
   const group = settings.get(command);
   if (!(group instanceof Map)) throw new Error(`There are no settings for the ${command}`);
   return [...group].flatMap(([name, entry]) =>
     !(entry instanceof Map) && entry.flag ? [name] : [],
+  );
+}
+
+/**
+ * The same settings for another workload, where null stands for the value that `from` has.
+ * @param {unknown} layer
+ * @param {string} from
+ */
+export function inheritedFrom(layer, from) {
+  const settings = Object.entries(z.record(z.string(), settingSchema).parse(layer));
+  return Object.fromEntries(
+    settings.map(([name, { default: value, flag, schema }]) => {
+      const type = [typeof value, 'null'];
+      const allowed = schema ? { type, anyOf: [{ type: 'null' }, schema] } : { type };
+      return [name, { default: null, help: `If null, ${from}.${name}`, flag, schema: allowed }];
+    }),
   );
 }

@@ -3,21 +3,64 @@
 {{- $name | replace "." "-" -}}
 {{- end }}
 
+{{/* The components that are installed, as `names`. An agent for the whole cluster is its coordinator too. */}}
+{{- define "bellwether.installed" -}}
+{{- $names := list }}
+{{- $hasOneAgent := eq (.Files.Get "generated/facts.yaml" | fromYaml).agentOf "cluster" }}
+{{- range $name := list "controller" "agent" "coordinator" }}
+{{- if (get $.Values $name).enabled }}
+{{- $names = append $names (and $hasOneAgent (eq $name "coordinator") | ternary "agent" $name) }}
+{{- end }}
+{{- end }}
+names: {{ uniq $names | toJson }}
+{{- end }}
+
 {{/*
-All that a template needs to know of the controller or the agent. It takes (list $ "agent").
-`cloud` comes from the provider's own templates/_cloud.tpl.
+All that a template needs to know of the controller, the agent or the coordinator. It takes
+(list $ "agent"). `cloud` comes from the provider's own templates/_cloud.tpl.
 */}}
 {{- define "bellwether.component" -}}
 {{- $root := first . }}
 {{- $component := last . }}
-{{- $values := get $root.Values $component }}
+{{- $values := get $root.Values $component | deepCopy }}
 {{- $name := printf "%s-%s" (include "bellwether.fullname" $root) $component }}
 {{- $facts := $root.Files.Get "generated/facts.yaml" | fromYaml }}
+{{- $flags := get $facts.flags $component }}
 {{- $isPerNode := and (eq $component "agent") (eq $facts.agentOf "node") }}
+{{- $coordinates := not (or $isPerNode (eq $component "controller")) }}
+{{- if eq $component "coordinator" }}
+{{- /* Only the actions can be null, so that a node is treated the same whoever finds its notice. */}}
+{{- range $flag := $flags }}
+{{- if kindIs "invalid" (index $values $flag) }}{{ $_ := set $values $flag (get $root.Values.agent $flag) }}{{ end }}
+{{- end }}
+{{- else if $coordinates }}
+{{- range $facts.flags.coordinator }}
+{{- $_ := set $values . (get $root.Values.coordinator .) }}
+{{- $flags = append $flags . }}
+{{- end }}
+{{- else if $isPerNode }}
+{{- if $root.Values.coordinator.enabled }}
+{{- /* A dry run gives no turns. */}}
+{{- $coordinator := include "bellwether.component" (list $root "coordinator") | fromYaml }}
+{{- $_ := set $values "waitForTurn" (not $coordinator.values.dryRun) }}
+{{- end }}
+{{- $flags = append $flags "waitForTurn" }}
+{{- end }}
+{{- $notifies := and (not $isPerNode) (not (empty $root.Values.notify.secret.name)) }}
+{{- if $notifies }}
+{{- $_ := set $values "notifyFormat" $root.Values.notify.format }}
+{{- $_ := set $values "clusterName" $root.Values.notify.clusterName }}
+{{- $flags = concat $flags (list "notifyFormat" "clusterName") }}
+{{- end }}
 {{- $selector := dict "app.kubernetes.io/name" $root.Chart.Name "app.kubernetes.io/instance" $root.Release.Name "app.kubernetes.io/component" $component }}
 {{- $labels := dict "app.kubernetes.io/part-of" "bellwether" "app.kubernetes.io/managed-by" $root.Release.Service "app.kubernetes.io/version" ($root.Chart.AppVersion | replace "+" "_") }}
 {{- $cloud := include (printf "bellwether.cloud.%s" $component) $values | fromYaml }}
 {{- with $cloud.Error }}{{ fail . }}{{ end }}
+{{- /* Only the finder of a notice acts on it. */}}
+{{- $actions := list }}
+{{- if or (eq $component "agent") $cloud.findsNotices }}
+{{- $actions = list $values.action $values.onMaintenance $values.onRebalance }}
+{{- end }}
 command: {{ $component }}
 name: {{ $name }}
 namespace: {{ quote $root.Release.Namespace }}
@@ -26,6 +69,11 @@ globalName: {{ $name }}.{{ $root.Release.Namespace }}
 selector: {{ toJson $selector }}
 labels: {{ merge $labels $selector | toJson }}
 isPerNode: {{ $isPerNode }}
+coordinates: {{ $coordinates }}
+cordons: {{ or (has "cordon" $actions) (has "drain" $actions) }}
+drains: {{ has "drain" $actions }}
+flags: {{ toJson $flags }}
+notifySecret: {{ $notifies | ternary $root.Values.notify.secret dict | toJson }}
 usesKubelet: {{ and $isPerNode (eq (toString $values.credentials) "kubelet") }}
 values: {{ toJson $values }}
 image: {{ toJson $root.Values.image }}

@@ -1,4 +1,17 @@
-{{/* Both take a component. */}}
+{{/* Each takes a component. */}}
+
+{{- define "bellwether.daemonSet" }}
+---
+apiVersion: apps/v1
+kind: DaemonSet
+metadata: {{- include "bellwether.metadata" . | nindent 2 }}
+spec:
+  selector:
+    matchLabels: {{- toYaml .selector | nindent 6 }}
+  updateStrategy:
+    rollingUpdate: { maxUnavailable: 10% }
+  template: {{- include "bellwether.pod" . | nindent 4 }}
+{{- end }}
 
 {{- define "bellwether.deployment" }}
 ---
@@ -68,6 +81,10 @@ spec:
     - name: {{ .command }}
       image: {{ quote .imageName }}
       imagePullPolicy: {{ .image.pullPolicy }}
+      {{- if .isPerNode }}
+      {{- /* Turned off from the start, the optimising compilers take no memory. */}}
+      command: [node, --no-turbofan, --no-maglev, /app/main.js]
+      {{- end }}
       args:
         - {{ .command }}
         {{- /* On the host's network, every interface would include a public one. */}}
@@ -79,7 +96,7 @@ spec:
         {{- if .usesKubelet }}
         - {{ printf "--kubeconfig=%s" $values.kubelet.kubeconfig | quote }}
         {{- end }}
-        {{- range $flag := get .facts.flags .command }}
+        {{- range $flag := .flags }}
         {{- with get $values $flag }}
         - {{ printf "--%s=%v" (regexReplaceAll "[A-Z]" $flag "-$0" | lower) (kindIs "slice" . | ternary (join "," .) .) | quote }}
         {{- end }}
@@ -87,9 +104,9 @@ spec:
         {{- range .cloud.args }}
         - {{ quote . }}
         {{- end }}
-      {{- if or (eq .command "agent") $values.env }}
+      {{- if or .isPerNode .coordinates .notifySecret $values.env }}
       env:
-        {{- if eq .command "agent" }}
+        {{- if or .isPerNode .coordinates }}
         - name: POD_NAME
           valueFrom: { fieldRef: { fieldPath: metadata.name } }
         - name: BELLWETHER_OWN_POD
@@ -102,6 +119,13 @@ spec:
         {{- if $values.hostNetwork }}
         - name: POD_IP
           valueFrom: { fieldRef: { fieldPath: status.podIP } }
+        {{- end }}
+        {{- range $variable, $key := dict "URL" .notifySecret.urlKey "SECRET" .notifySecret.signingKey }}
+        {{- with $key }}
+        - name: BELLWETHER_NOTIFY_{{ $variable }}
+          valueFrom:
+            secretKeyRef: { name: {{ quote $.notifySecret.name }}, key: {{ quote . }} }
+        {{- end }}
         {{- end }}
         {{- with $values.env }}
         {{- toYaml . | nindent 8 }}

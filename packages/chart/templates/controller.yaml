@@ -1,6 +1,3 @@
-{{- if not (or .Values.controller.enabled .Values.agent.enabled) }}
-{{- fail "There is nothing to install. Set controller.enabled or agent.enabled." }}
-{{- end }}
 {{- if .Values.controller.enabled }}
 {{- $controller := include "bellwether.component" (list . "controller") | fromYaml }}
 {{- $values := $controller.values }}

@@ -1,6 +1,5 @@
 {{- $monitoring := .Values.monitoring }}
-{{- range $command := list "controller" "agent" }}
-{{- if (get $.Values $command).enabled }}
+{{- range $command := (include "bellwether.installed" . | fromYaml).names }}
 {{- $component := include "bellwether.component" (list $ $command) | fromYaml }}
 {{- $metadata := dict "name" $component.name "namespace" $component.namespace "labels" (merge dict $component.labels ($monitoring.labels | default dict)) }}
 
@@ -20,7 +19,11 @@ spec:
         - { action: replace, sourceLabels: [__meta_kubernetes_pod_node_name], targetLabel: node }
 {{- end }}
 
-{{- if $monitoring.alerts }}
+{{- /* The operator names a PodMonitor's job so. */}}
+{{- $job := printf "%s/%s" $component.namespace $component.name }}
+{{- $role := eq $command "agent" | ternary (printf "%sAgent" $component.facts.agentOf) $command }}
+{{- $alerts := get ($.Files.Get "generated/alerts.yaml" | replace "$JOB" $job | fromYaml) $role }}
+{{- if and $monitoring.alerts $alerts }}
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
@@ -28,13 +31,7 @@ metadata: {{- toYaml $metadata | nindent 2 }}
 spec:
   groups:
     - name: {{ $component.name }}
-      rules:
-        {{- /* The operator names a PodMonitor's job so. */}}
-        {{- $job := printf "%s/%s" $component.namespace $component.name }}
-        {{- $alerts := $.Files.Get "generated/alerts.yaml" | replace "$JOB" $job | fromYaml }}
-        {{- $role := eq $command "controller" | ternary "controller" (printf "%sAgent" $component.facts.agentOf) }}
-        {{- get $alerts $role | toYaml | nindent 8 }}
-{{- end }}
+      rules: {{- toYaml $alerts | nindent 8 }}
 {{- end }}
 {{- end }}
 

@@ -7,6 +7,7 @@ import { APPS } from './helm.ts';
 
 const suite = usePlane();
 const LABEL = 'node.kubernetes.io/exclude-from-external-load-balancers';
+const TURN = 'node-restriction.kubernetes.io/bellwether-turn';
 const NOTICES = 'notices.bellwether.dev/';
 const OWNERS = { aws: 'ec2-metadata', azure: 'scheduled-events', openstack: 'nova' };
 
@@ -117,8 +118,21 @@ describe.concurrent('under its service account', () => {
       ]) {
         expect(await patch({ status })).toMatch('only the conditions');
       }
-      const taints = [{ key: 'spot', effect: 'NoExecute' }];
-      expect(await patch({ spec: { taints } }, whole)).toMatch('only spec.unschedulable');
+      const { taints = [] } = (await suite.plane.get(machine.path)).spec;
+      const taint = (key, effect) =>
+        patch({ spec: { taints: [...taints, { key, effect }] } }, whole);
+      expect(await taint('spot', 'NoExecute')).toMatch(/only (spec.unschedulable|the taint)/);
+      expect(await patch({ spec: { podCIDR: '10.0.0.0/24' } }, whole)).toMatch('only spec.');
+      // A cluster's agent is its coordinator.
+      const granted = [
+        await taint('bellwether.dev/maintenance', 'PreferNoSchedule'),
+        await patch({ metadata: { labels: { [TURN]: '1' } } }, whole),
+        await patch({ metadata: { labels: { [TURN]: '1' } } }),
+        await patch({ metadata: { annotations: { 'bellwether.dev/turn': '{}' } } }),
+      ];
+      for (const answer of granted) {
+        expect(answer).toMatch(app === 'openstack' ? /^allowed$/ : 'may change only');
+      }
       for (const metadata of [
         { labels: { role: 'admin' } },
         { labels: { 'kubernetes.io/hostname': null } },

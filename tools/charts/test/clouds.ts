@@ -57,6 +57,8 @@ const onMetadata = (start, terminate) => async (_plane, _namespace, context) => 
   return {
     values: { metadataUrl: metadata.url },
     terminate: () => terminate(metadata),
+    /** On Azure. */
+    reboot: () => metadata.schedule('Reboot'),
     withdraw: () => metadata.withdraw(),
   };
 };

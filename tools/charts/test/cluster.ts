@@ -93,7 +93,9 @@ export async function attemptsOf(plane, pod) {
 
 async function runPod(plane, main, pod, cloudEnv) {
   const { metadata, spec } = pod;
-  const [{ args, env: variables = [], volumeMounts = [], ports }] = spec.containers;
+  const [
+    { command = ['node', '/app/main.js'], args, env: variables = [], volumeMounts = [], ports },
+  ] = spec.containers;
   const fields = {
     'metadata.name': metadata.name,
     'spec.nodeName': spec.nodeName,
@@ -101,8 +103,11 @@ async function runPod(plane, main, pod, cloudEnv) {
   };
   const env = {};
   const expand = (text) => text.replace(/\$\((\w+)\)/g, (whole, name) => env[name] ?? whole);
-  for (const { name, value, valueFrom } of variables) {
-    env[name] = valueFrom ? fields[valueFrom.fieldRef.fieldPath] : expand(value);
+  const dataOf = async (secret) =>
+    (await plane.get(`/api/v1/namespaces/${metadata.namespace}/secrets/${secret}`)).data;
+  for (const { name, value, valueFrom: { fieldRef, secretKeyRef: ref } = {} } of variables) {
+    if (ref) env[name] = atob((await dataOf(ref.name))[ref.key]);
+    else env[name] = fieldRef ? fields[fieldRef.fieldPath] : expand(value);
   }
   if (spec.automountServiceAccountToken) env.KUBECONFIG = await kubeconfigOf(plane, pod);
 
@@ -114,14 +119,16 @@ async function runPod(plane, main, pod, cloudEnv) {
   for (const { name, mountPath } of volumeMounts) {
     const { secret } = spec.volumes.find((volume) => volume.name === name);
     if (!secret) continue;
-    const path = `/api/v1/namespaces/${metadata.namespace}/secrets/${secret.secretName}`;
     const folder = await mkdtemp(join(plane.dir, 'volume-'));
-    for (const [key, data] of Object.entries((await plane.get(path)).data)) {
+    for (const [key, data] of Object.entries(await dataOf(secret.secretName))) {
       await writeFile(join(folder, key), data, 'base64');
     }
     line = line.map((arg) => arg.replace(`=${mountPath}/`, `=${folder}/`));
   }
-  return startProgram(main, line, { env: { ...cloudEnv, ...env } });
+  return startProgram(main, line, {
+    env: { ...cloudEnv, ...env },
+    nodeFlags: command.slice(1, -1),
+  });
 }
 
 export async function fetchFrom(program, path) {

@@ -1,19 +1,10 @@
 import { runProgram } from '@bellwether/testkit';
 import { describe, expect, test } from 'vitest';
 import { agentOn, APPS, chartOf, helm, mainOf, readChartFile, readDoc, render } from './helm.ts';
+import { ofKind, podOf, rightsIn } from './objects.ts';
 
-const ofKind = (objects, ...kinds) => objects.filter(({ kind }) => kinds.includes(kind));
-const podOf = (objects) => ofKind(objects, 'Deployment', 'DaemonSet')[0].spec.template;
 const agentAlone = (app, values?) =>
   render(app, { controller: { enabled: false }, agent: agentOn(app, values) });
-
-/** Each as `<namespace or *> <verb> <resource>`. */
-const rightsIn = (objects) =>
-  ofKind(objects, 'Role', 'ClusterRole').flatMap(({ metadata: { namespace = '*' }, rules }) =>
-    rules.flatMap(({ resources, verbs }) =>
-      verbs.map((verb) => `${namespace} ${verb} ${resources}`),
-    ),
-  );
 
 const settingsIn = ({ properties }, prefix = '') =>
   Object.entries(properties).flatMap(([name, schema]) =>
@@ -43,23 +34,42 @@ describe.for(APPS)('%s', (app) => {
 
   test('passes helm lint with everything on', async () => {
     const monitoring = { podMonitor: true, alerts: true, dashboard: true };
-    const values = { controller: { clusterApi: true }, agent: agentOn(app), monitoring };
+    const values = {
+      controller: { clusterApi: true },
+      agent: agentOn(app),
+      coordinator: { enabled: true },
+      notify: { secret: { name: 'hook' } },
+      monitoring,
+    };
     expect(await helm(['lint', '--strict', chartOf(app)], values)).toContain('0 chart(s) failed');
   });
 
-  test.for(['controller', 'agent'])(
+  test.for(['controller', 'agent', ...(app === 'openstack' ? [] : ['coordinator'])])(
     'has each flag of the %s, with its default',
     async (command) => {
       const help = (await runProgram(mainOf(app), [command, '--help'])).stdout.replace(/\s+/g, ' ');
-      const setByChart = /^(kubeconfig|listen|leaderElect.*|nodeName|ownPod|cloudsFile)$/;
+      const setByChart =
+        /^(kubeconfig|listen|leaderElect.*|nodeName|ownPod|cloudsFile|waitForTurn|notify(Url|Secret))$/;
       const camelCase = (name) =>
         name.toLowerCase().replace(/_(.)/g, (_, next) => next.toUpperCase());
       const flags = [...help.matchAll(/(?:default: (\S+), )?env: BELLWETHER_(\w+)/g)]
         .map(([, byDefault, variable]) => [camelCase(variable), byDefault])
         .filter(([name]) => !setByChart.test(name));
-      const values = readChartFile(app, 'values.yaml')[command];
-      const declared = readChartFile(app, 'generated/facts.yaml').flags[command];
-      expect(declared.sort()).toEqual(flags.map(([name]) => name).sort());
+      const all = readChartFile(app, 'values.yaml');
+      const flagsOf = (group) =>
+        Object.fromEntries(
+          readChartFile(app, 'generated/facts.yaml').flags[group].map((name) => [
+            name,
+            all[group][name] ?? all.agent[name],
+          ]),
+        );
+      const isPerNode = command === 'agent' && app !== 'openstack';
+      const values = {
+        ...flagsOf(command),
+        ...(command === 'agent' && !isPerNode && flagsOf('coordinator')),
+        ...(!isPerNode && { notifyFormat: all.notify.format, clusterName: all.notify.clusterName }),
+      };
+      expect(Object.keys(values).sort()).toEqual(flags.map(([name]) => name).sort());
       // The program requires --os-cloud.
       for (const [name, byDefault = ''] of flags.filter(([name]) => name !== 'osCloud')) {
         expect([byDefault, ''], name).toContain(String(values[name] || ''));
@@ -70,7 +80,7 @@ describe.for(APPS)('%s', (app) => {
   test('has each value in the manual', () => {
     const manual = readDoc('install.md');
     const isThere = (path) =>
-      [path, path.replace(/^(controller|agent)\./, '*.')].some((name) =>
+      [path, path.replace(/^(controller|agent|coordinator)\./, '*.')].some((name) =>
         manual.includes(`\`${name}\``),
       );
     const settings = settingsIn(readChartFile(app, 'values.schema.json'));
@@ -91,6 +101,29 @@ test.for([
   ['azure', { controller: { ownMachinePools: true } }, 'without controller.clusterApi'],
   ['azure', { controller: { armEndpoint: 'https://arm.example.invalid' } }, 'together'],
   ['azure', { agent: { enabled: true, acknowledge: true } }, 'follows a drain'],
+  ['azure', { coordinator: { action: 'evict' } }, 'action'],
+  ['azure', { coordinator: { maxDraining: 0 } }, 'maxDraining'],
+  ['azure', { coordinator: { maxDraining: '101%' } }, 'maxDraining'],
+  ['azure', { notify: { clusterName: 'prod' } }, 'need notify.secret.name'],
+  [
+    'azure',
+    {
+      controller: { enabled: false },
+      agent: { enabled: true },
+      notify: { secret: { name: 'hook' } },
+    },
+    'set coordinator.enabled',
+  ],
+  ['aws', { coordinator: { enabled: true, pollCloud: true } }, 'needs coordinator.region'],
+  ['aws', { coordinator: { enabled: true, region: 'eu-west-1' } }, 'only with'],
+  ['aws', { coordinator: { enabled: true, launchHooks: ['up'] } }, 'Hooks need'],
+  [
+    'aws',
+    { coordinator: { enabled: true, pollCloud: true, lifecycleHooks: ['down'] } },
+    'agent.action',
+  ],
+  ['openstack', { coordinator: { replicas: 1 } }, 'replicas'],
+  ['openstack', { coordinator: { enabled: true } }, 'agent.cloudsSecret'],
   ['openstack', { agent: { credentials: 'kubelet' } }, 'credentials'],
   ['openstack', { agent: { enabled: true } }, 'agent.cloudsSecret'],
 ])('%s refuses %j', async ([app, values, complaint]) => {

@@ -7,14 +7,35 @@ clusterApi:
   clusterScoped: [awsclusterstaticidentities, awsclusterroleidentities, awsclustercontrolleridentities]
   owned: [awsclusters]
   hasIdentities: true
-{{- with .workloadIdentity.roleArn }}
-serviceAccountAnnotations:
-  eks.amazonaws.com/role-arn: {{ quote . }}
-{{- end }}
+{{- include "bellwether.aws.identity" . }}
 {{- end }}
 
 {{- define "bellwether.cloud.agent" }}
 {{- if and .metadataIpv6 .metadataUrl }}
 {{- fail "agent.metadataIpv6 and agent.metadataUrl both say where the metadata service is. Set one." }}
+{{- end }}
+{{- end }}
+
+{{- define "bellwether.cloud.coordinator" }}
+{{- $findsNotices := or .queueUrl .pollCloud }}
+{{- if and (or .lifecycleHooks .launchHooks) (not $findsNotices) }}
+{{- fail "Hooks need coordinator.pollCloud or coordinator.queueUrl, to learn that an instance waits." }}
+{{- end }}
+{{- if and .lifecycleHooks (ne .action "drain") }}
+{{- fail "coordinator.lifecycleHooks are completed when a drain ends. Set coordinator.action or agent.action to drain." }}
+{{- end }}
+{{- if or $findsNotices .outOfService }}
+{{- $_ := required "To call AWS, the coordinator needs coordinator.region." .region }}
+findsNotices: {{ not (empty $findsNotices) }}
+{{- include "bellwether.aws.identity" . }}
+{{- else if or .region .workloadIdentity.roleArn }}
+{{- fail "The coordinator needs a region and a role only with coordinator.pollCloud, coordinator.queueUrl or coordinator.outOfService. Set one of those, or leave them out." }}
+{{- end }}
+{{- end }}
+
+{{- define "bellwether.aws.identity" }}
+{{- with .workloadIdentity.roleArn }}
+serviceAccountAnnotations:
+  eks.amazonaws.com/role-arn: {{ quote . }}
 {{- end }}
 {{- end }}

@@ -32,3 +32,6 @@ serviceAccountAnnotations:
 {{- fail "agent.acknowledge follows a drain. Set agent.action or agent.onMaintenance to drain." }}
 {{- end }}
 {{- end }}
+
+{{/* It never calls Azure. */}}
+{{- define "bellwether.cloud.coordinator" }}{{ end }}

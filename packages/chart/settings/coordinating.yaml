@@ -1,0 +1,15 @@
+# The Deployment that coordinates: `coordinator`, or `agent` where there is one for the cluster.
+settings:
+  replicas:
+    default: 2
+    help: One leads. The standby takes over when the leader's own machine goes
+    schema: { type: integer, minimum: 0 }
+  resources:
+    default: { requests: { cpu: 50m, memory: 128Mi } }
+    help: Memory grows with the number of nodes, so it has no limit
+  priorityClassName: { default: system-cluster-critical }
+  # Not every taint, or a replica would stay on a node that is dead or drained.
+  tolerations:
+    default:
+      - { key: node-role.kubernetes.io/control-plane, operator: Exists, effect: NoSchedule }
+      - { key: CriticalAddonsOnly, operator: Exists }
