@@ -5,7 +5,9 @@ import { openStackAdapter } from '@bellwether/openstack/contract-adapter';
 import { runProgram, startControlPlane, startTcpProxy } from '@bellwether/testkit';
 import type { Adapter } from '@bellwether/testkit/contract';
 import { startMachines, type Machine, type Yard } from './machines.ts';
+import { MAX_DRAINING, Pool } from './pool.ts';
 import { Replica } from './replica.ts';
+import { ScaleIns } from './scale-ins.ts';
 import { shards, Tenant } from './tenant.ts';
 
 const TENANTS_PER_CLOUD = 8;
@@ -25,8 +27,8 @@ export interface Watched extends Machine {
 
 export type Environment = Awaited<ReturnType<typeof startEnvironment>>;
 
-/** All three clouds' controllers and agents on one control plane, behind a network that can fail. */
-export async function startEnvironment(onCrash: (what: string) => void) {
+/** All three clouds' controllers and agents, and a coordinator, on one control plane, behind a network that can fail. */
+export async function startEnvironment(violation: (what: string) => void) {
   const plane = await startControlPlane({ audit: false });
   const port = new URL(plane.url).port;
   const proxy = await startTcpProxy(Number(port));
@@ -36,7 +38,7 @@ export async function startEnvironment(onCrash: (what: string) => void) {
   const yard: Yard = {
     plane,
     onCleanup: (cleanup) => cleanups.unshift(cleanup),
-    start: (spec) => replicas.push(new Replica(spec, onCrash)),
+    start: (spec) => replicas.push(new Replica(spec, violation)),
     async viaProxy(kubeconfig) {
       const text = await readFile(kubeconfig, 'utf8');
       const copy = `${kubeconfig}-${copies++}`;
@@ -54,7 +56,12 @@ export async function startEnvironment(onCrash: (what: string) => void) {
     hasNotice: false,
     hasHadNotice: false,
   }));
+  const pool = await Pool.start(yard);
+  const scaleIns = await ScaleIns.start(yard, violation);
+  await startCoordinators(yard, scaleIns);
   return {
+    pool,
+    scaleIns,
     plane,
     proxy,
     replicas,
@@ -65,6 +72,18 @@ export async function startEnvironment(onCrash: (what: string) => void) {
       for (const cleanup of cleanups) await cleanup();
     },
   };
+}
+
+/** A leader and a standby. Turns are the same on every cloud, so they serve Azure's nodes too. */
+async function startCoordinators(yard: Yard, { coordinator }: ScaleIns): Promise<void> {
+  const args = [
+    ...['coordinator', '--leader-elect', `--max-draining=${MAX_DRAINING}`],
+    ...coordinator.flags,
+    `--kubeconfig=${await yard.viaProxy(yard.plane.kubeconfig)}`,
+  ];
+  const spec = { name: 'coordinator', app: 'aws', args, env: coordinator.env, spared: false };
+  yard.start(spec);
+  yard.start(spec);
 }
 
 /** Shard a has a leader and a standby, which are hit. Shard b has one replica, which is spared. */

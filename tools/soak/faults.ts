@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { ContractFault } from '@bellwether/testkit/contract';
 import * as z from 'zod';
 import type { SeededRandom } from './random.ts';
+import type { Replica } from './replica.ts';
 import type { Verifier } from './verifier.ts';
 import { adapters, type Environment } from './environment.ts';
 
@@ -60,6 +61,15 @@ async function leaderInMidWrite({ environment, verifier, random }: Round) {
   return leaderOf(environment, `controller ${app}-a`);
 }
 
+/** Gives the coordinator's leader once it has granted a turn, with scale-ins under way. */
+async function coordinatorInMidWindow({ environment, verifier }: Round) {
+  environment.pool.openWindow();
+  await environment.scaleIns.begin();
+  const granted = new Promise<void>((resolve) => (verifier.onTurn = resolve));
+  await Promise.race([granted, sleep(6000)]);
+  return leaderOf(environment, 'coordinator');
+}
+
 /** In the gap between two leaders, it gives a standby. */
 function leaderOf({ replicas }: Environment, name: string) {
   const candidates = replicas.filter(({ spec }) => spec.name === name);
@@ -90,6 +100,15 @@ const onTenant = (
   inject: (round) => inject(round.random.pick(round.environment.tenants), round),
 });
 
+const freeze = (choose: (round: Round) => Promise<Replica | undefined>): Fault => ({
+  weight: 1,
+  async inject(round) {
+    const program = (await choose(round))?.program;
+    program?.kill('SIGSTOP');
+    round.clearAfter(FREEZE_MS, () => program?.kill('SIGCONT'));
+  },
+});
+
 const clouds = Object.entries(wireFaults).flatMap(([name, fault]): [string, Fault][] => [
   [
     `a cloud ${name}`,
@@ -112,13 +131,13 @@ const clouds = Object.entries(wireFaults).flatMap(([name, fault]): [string, Faul
 export const faults: Record<string, Fault> = {
   ...Object.fromEntries(clouds),
   'tokens are revoked': onTenant(4, ({ account }) => account.revokeTokens()),
-  'a password is rotated': onTenant(8, (tenant) => tenant.rotate()),
+  'a password is rotated': onTenant(7, (tenant) => tenant.rotate()),
   'a Secret goes wrong': onTenant(2, (tenant) => tenant.putSecret('wrong')),
   'a Secret is deleted': onTenant(2, (tenant) => tenant.deleteSecret()),
   'a permission is taken or given': onTenant(4, (tenant, { random }) =>
     tenant.permit(random.below(4) > 0),
   ),
-  'a check is deleted and made again': onTenant(8, (tenant, { random }) =>
+  'a check is deleted and made again': onTenant(4, (tenant, { random }) =>
     tenant.remakeCheck(random.pick(tenant.checkNames)),
   ),
   'a check is edited': onTenant(4, (tenant, { random }) =>
@@ -151,12 +170,18 @@ export const faults: Record<string, Fault> = {
     weight: 1,
     inject: async (round) => (await leaderInMidWrite(round))?.restart('SIGKILL'),
   },
-  'a leader is frozen past its Lease': {
-    weight: 1,
-    async inject(round) {
-      const program = (await leaderInMidWrite(round))?.program;
-      program?.kill('SIGSTOP');
-      round.clearAfter(FREEZE_MS, () => program?.kill('SIGCONT'));
+  'a leader is frozen past its Lease': freeze(leaderInMidWrite),
+  'the coordinator is killed in the middle of a window': {
+    weight: 2,
+    inject: async (round) => (await coordinatorInMidWindow(round))?.restart('SIGKILL'),
+  },
+  "the coordinator's cloud fails": {
+    weight: 2,
+    async inject({ environment: { scaleIns }, random, clearAfter }) {
+      await scaleIns.begin();
+      await sleep(random.below(3000));
+      clearAfter(1000 + random.below(6000), scaleIns.fail(random.pick(Object.values(wireFaults))));
     },
   },
+  'the coordinator is frozen past its Lease': freeze(coordinatorInMidWindow),
 };

@@ -48,6 +48,8 @@ export async function soak(options: SoakOptions): Promise<number> {
       const clearing: Promise<void>[] = [];
       const clearAfter: Round['clearAfter'] = (ms, clear) => clearing.push(sleep(ms).then(clear));
       const round = { environment, verifier, random, clearAfter, noticed: new Set<string>() };
+      environment.pool.openWindow();
+      await environment.scaleIns.begin();
       for (const end = count + FAULTS_PER_ROUND; count < end; count++) {
         const [name, { inject }] = sequence.next().value as [string, (typeof faults)[string]];
         injected.set(name, (injected.get(name) ?? 0) + 1);
@@ -63,7 +65,7 @@ export async function soak(options: SoakOptions): Promise<number> {
     }
 
     console.log(
-      `\nSeed ${options.seed}: ${count} faults, and ${verifier.versions} versions judged.`,
+      `\nSeed ${options.seed}: ${count} faults, ${verifier.turns} turns, ${environment.scaleIns.completed} hooks, and ${verifier.versions} versions judged.`,
     );
     for (const [name, times] of [...injected].sort())
       console.log(`${String(times).padStart(6)}  ${name}`);

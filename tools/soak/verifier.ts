@@ -1,4 +1,5 @@
 import { conditionOf, keepWatching, statusViolations, type KubeObject } from '@bellwether/testkit';
+import { hasTurn, MAX_DRAINING } from './pool.ts';
 import { collectionOf } from './tenant.ts';
 import { adapters, type Environment } from './environment.ts';
 
@@ -18,6 +19,8 @@ export class Verifier {
   readonly #objects = new Map<string, KubeObject>();
   #stops: (() => void)[] = [];
   versions = 0;
+  turns = 0;
+  onTurn: (() => void) | undefined;
   onCheckWrite: ((kind: string | undefined) => void) | undefined;
 
   constructor(
@@ -31,6 +34,8 @@ export class Verifier {
       paths.map((path) =>
         keepWatching(this.environment.plane, path, ({ type, object }) => {
           if (type === 'ADDED' || type === 'MODIFIED') this.#see(object);
+          // A watch that starts again adds its objects in no order, so the count is off until then.
+          if (type === 'MODIFIED' && hasTurn(object)) this.#judgeTurns();
         }),
       ),
     );
@@ -56,7 +61,9 @@ export class Verifier {
         ? []
         : `Node ${nodeName} should ${hasNotice ? '' : 'not '}be marked and cordoned`;
     });
-    return [...ofChecks, ...ofNodes];
+    const nodeOf = (name: string) => this.#objects.get(keyOf(undefined, name));
+    const { pool, scaleIns } = this.environment;
+    return [...ofChecks, ...ofNodes, ...pool.disagreements(nodeOf), ...scaleIns.disagreements()];
   }
 
   #see(object: KubeObject): void {
@@ -66,16 +73,27 @@ export class Verifier {
     if (before?.metadata.resourceVersion === object.metadata.resourceVersion) return;
     this.#objects.set(key, object);
     this.versions++;
+    if (hasTurn(object) && !(before && hasTurn(before))) {
+      this.turns++;
+      this.onTurn?.();
+    }
     const problems = namespace ? this.#judgeCheck(object, before) : this.#judgeNode(object);
     for (const problem of problems)
       this.violation(`${key}: ${problem}: ${JSON.stringify(object.status)}`);
+  }
+
+  #judgeTurns(): void {
+    const names = [...this.#objects.values()].filter(hasTurn).map(({ metadata }) => metadata.name);
+    if (names.length > MAX_DRAINING) this.violation(`too many turns: ${names.join(', ')}`);
   }
 
   #judgeNode(node: KubeObject): string[] {
     const machine = this.environment.machines.find(
       ({ nodeName }) => nodeName === node.metadata.name,
     );
-    return isMarked(node) && !machine?.hasHadNotice ? ['falsely marked'] : [];
+    const hasCause =
+      machine?.hasHadNotice ?? this.environment.scaleIns.hasHadNotice(node.metadata.name);
+    return isMarked(node) && !hasCause ? ['falsely marked'] : [];
   }
 
   #judgeCheck(check: KubeObject, before: KubeObject | undefined): string[] {
