@@ -17,6 +17,8 @@ export interface Account {
   principal: Principal;
   /** The keys of a Secret that signs in as the principal. */
   secretData: Record<'AZURE_TENANT_ID' | 'AZURE_CLIENT_ID' | 'AZURE_CLIENT_SECRET', string>;
+  /** Adds another resource group to the subscription. */
+  addGroup: (name: string) => ResourceGroup;
   /** Every token issued to the principal so far. */
   tokens: () => string[];
   /** Makes Resource Manager refuse every token issued so far. */
@@ -30,11 +32,16 @@ export function addAccount(cloud: Cloud, resourceGroup: string): Account {
     clientId,
     secret: `s3cr3t~+&=${randomUUID()}`,
     state: 'enabled',
-    mayRead: new Set(['resources', 'network', 'compute']),
+    mayRead: new Set(['resources', 'network', 'compute', 'containerservice']),
     tokenEpoch: 0,
   };
   const group = emptyGroup();
-  const subscription: Subscription = { tenantId, groups: new Named(), unregistered: new Set() };
+  const subscription: Subscription = {
+    tenantId,
+    groups: new Named(),
+    unregistered: new Set(),
+    cores: new Named(),
+  };
   subscription.groups.set(resourceGroup, group);
   cloud.tenants.add(tenantId);
   cloud.principals.set(clientId, principal);
@@ -50,6 +57,11 @@ export function addAccount(cloud: Cloud, resourceGroup: string): Account {
       AZURE_TENANT_ID: tenantId,
       AZURE_CLIENT_ID: clientId,
       AZURE_CLIENT_SECRET: principal.secret,
+    },
+    addGroup(name) {
+      const added = emptyGroup();
+      subscription.groups.set(name, added);
+      return added;
     },
     tokens: () =>
       [...cloud.tokens].filter(([, token]) => token.principal === principal).map(([text]) => text),

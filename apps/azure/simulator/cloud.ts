@@ -24,6 +24,26 @@ export class Named<T extends object> {
 export interface Resource {
   /** The provisioning state. */
   state: string;
+  tags?: Record<string, string>;
+  /** Lists have not caught up with it: only a read by name finds it. */
+  isUnlisted?: boolean;
+}
+
+export interface Subnet extends Resource {
+  /** Of its 251. A gateway's subnet has -1. */
+  usedAddresses?: number;
+}
+
+export interface ScaleSet extends Resource {
+  /** A Flexible set's instances are the group's machines that name it. */
+  mode?: 'Uniform' | 'Flexible';
+  instances?: VirtualMachine[];
+}
+
+export interface AksCluster extends Resource {
+  power?: 'Running' | 'Stopped';
+  /** Each pool's provisioning state, by its name. */
+  pools?: Record<string, string>;
 }
 
 export interface ErrorDetail {
@@ -40,13 +60,18 @@ export interface Deployment {
 export interface VirtualMachine extends Resource {
   /** What follows `PowerState/`. A VM that is being created has none yet. */
   power?: string;
+  /** The name of its Flexible scale set. */
+  scaleSet?: string;
 }
 
 export interface ResourceGroup {
   deployments: Named<Deployment>;
   /** Keyed by `<virtual network>/<subnet>`. */
-  subnets: Named<Resource>;
-  scaleSets: Named<Resource>;
+  subnets: Named<Subnet>;
+  /** Only their tags: a network exists once it has a subnet. */
+  virtualNetworks: Named<Pick<Resource, 'tags'>>;
+  scaleSets: Named<ScaleSet>;
+  aksClusters: Named<AksCluster>;
   virtualMachines: Named<VirtualMachine>;
   loadBalancers: Named<Resource>;
 }
@@ -56,9 +81,11 @@ export interface Subscription {
   groups: Named<ResourceGroup>;
   /** Resource providers that the subscription has not registered. */
   unregistered: Set<ArmService>;
+  /** The regional quota of vCPUs, by location. */
+  cores: Named<{ used: number; limit: number }>;
 }
 
-export type ArmService = 'resources' | 'network' | 'compute';
+export type ArmService = 'resources' | 'network' | 'compute' | 'containerservice';
 
 export interface Principal {
   tenantId: string;
@@ -66,9 +93,13 @@ export interface Principal {
   secret: string;
   /** The service account token that its federated credential accepts, if it has one. */
   federatedToken?: string;
+  /** The PEM certificate that was added to its app, if one was. */
+  certificate?: string;
   state: 'enabled' | 'disabled' | 'secretExpired';
   /** What its roles let it read. A new role takes a new token; one that is taken away goes at once. */
   mayRead: Set<ArmService>;
+  /** Its roles are on the resource groups, and not on the subscription. */
+  isGroupScoped?: boolean;
   /** Tokens of an earlier epoch are refused. */
   tokenEpoch: number;
 }
@@ -90,7 +121,9 @@ export class Cloud {
 export const emptyGroup = (): ResourceGroup => ({
   deployments: new Named(),
   subnets: new Named(),
+  virtualNetworks: new Named(),
   scaleSets: new Named(),
+  aksClusters: new Named(),
   virtualMachines: new Named(),
   loadBalancers: new Named(),
 });

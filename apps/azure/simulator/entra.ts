@@ -1,5 +1,5 @@
 // Microsoft Entra ID: OpenID discovery and the client credentials grant.
-import { randomUUID } from 'node:crypto';
+import { constants, randomUUID, verify, X509Certificate } from 'node:crypto';
 import type { Cloud, Principal } from './cloud.ts';
 import { entraError, ok, type Reply } from './reply.ts';
 
@@ -39,6 +39,22 @@ const refusals: Record<Principal['state'], (clientId: string) => Reply | undefin
     ),
 };
 
+/** The assertion's header names the certificate by its thumbprint, and its key signs it, as PS256. */
+function isSignedWith(pem: string, assertion: string): boolean {
+  const { publicKey: key, fingerprint256 } = new X509Certificate(pem);
+  const [header = '', claims = '', signature = ''] = assertion.split('.');
+  const thumbprint = Buffer.from(fingerprint256.replaceAll(':', ''), 'hex').toString('base64url');
+  return (
+    Buffer.from(header, 'base64url').toString().includes(`"x5t#S256":"${thumbprint}"`) &&
+    verify(
+      'sha256',
+      Buffer.from(`${header}.${claims}`),
+      { key, padding: constants.RSA_PKCS1_PSS_PADDING },
+      Buffer.from(signature, 'base64url'),
+    )
+  );
+}
+
 export function issueToken(
   cloud: Cloud,
   audience: string,
@@ -57,7 +73,13 @@ export function issueToken(
     return entraError(400, 'unauthorized_client', 700016, text);
   }
   if (form.get('client_assertion_type') === JWT_BEARER) {
-    if (form.get('client_assertion') !== principal.federatedToken) {
+    const assertion = form.get('client_assertion') ?? '';
+    if (principal.certificate) {
+      if (!isSignedWith(principal.certificate, assertion)) {
+        const text = `The certificate with identifier used to sign the client assertion is not registered on application '${clientId}'.`;
+        return entraError(401, 'invalid_client', 700027, text);
+      }
+    } else if (assertion !== principal.federatedToken) {
       const text = 'No matching federated identity record found for presented assertion subject.';
       return entraError(401, 'invalid_client', 700213, text);
     }

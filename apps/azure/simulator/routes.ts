@@ -9,6 +9,15 @@ const operations = {
   getVirtualMachine: ['compute', 'Microsoft.Compute/virtualMachines/*'],
   getInstanceView: ['compute', 'Microsoft.Compute/virtualMachines/*/instanceView'],
   listVirtualMachines: ['compute', 'Microsoft.Compute/virtualMachines'],
+  listDeployments: ['resources', 'Microsoft.Resources/deployments'],
+  listVirtualNetworks: ['network', 'Microsoft.Network/virtualNetworks'],
+  listAddressUsages: ['network', 'Microsoft.Network/virtualNetworks/*/usages'],
+  listLoadBalancers: ['network', 'Microsoft.Network/loadBalancers'],
+  listScaleSets: ['compute', 'Microsoft.Compute/virtualMachineScaleSets'],
+  listInstances: ['compute', 'Microsoft.Compute/virtualMachineScaleSets/*/virtualMachines'],
+  listUsages: ['compute', 'Microsoft.Compute/locations/*/usages'],
+  getAksCluster: ['containerservice', 'Microsoft.ContainerService/managedClusters/*'],
+  listAksClusters: ['containerservice', 'Microsoft.ContainerService/managedClusters'],
 } as const satisfies Record<string, [ArmService, string]>;
 
 export type ArmOperation = keyof typeof operations;

@@ -19,7 +19,7 @@ import { route } from './routes.ts';
 export interface AzureSimulatorOptions {
   /** `counts` spares a benchmark the memory of a list of calls. */
   keep?: 'calls' | 'counts';
-  /** Virtual machines on one page of a list. */
+  /** Resources on one page of a list. */
   pageSize?: number;
 }
 

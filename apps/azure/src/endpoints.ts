@@ -32,7 +32,7 @@ export const endpointFlags = {
     schema: choice('public', 'china', 'usgov').optional(),
   },
   armEndpoint: {
-    help: "a private cloud's Resource Manager; needs --authority-host",
+    help: "a private cloud's Resource Manager, not Azure Stack Hub's; needs --authority-host",
     value: 'url',
     schema: httpsUrl,
   },

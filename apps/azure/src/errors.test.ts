@@ -13,6 +13,8 @@ it.each([
   [400, 'AADSTS7000112', 'Unauthenticated', 'ERR_INFRA_UNAUTHENTICATED'],
   [400, 'AADSTS90002', 'Unauthenticated', 'ERR_INFRA_UNAUTHENTICATED'],
   [400, 'AADSTS500011', 'WrongCloud', 'ERR_CONFIGURATION_PROBLEM'],
+  [400, 'AADSTS900382', 'WrongCloud', 'ERR_CONFIGURATION_PROBLEM'],
+  [400, 'AADSTS900432', 'WrongCloud', 'ERR_CONFIGURATION_PROBLEM'],
   [401, 'ExpiredAuthenticationToken', 'Unauthenticated', 'ERR_INFRA_UNAUTHENTICATED'],
   [401, 'InvalidAuthenticationTokenTenant', 'Unauthenticated', 'ERR_INFRA_UNAUTHENTICATED'],
   [403, 'AuthorizationFailed', 'Unauthorized', 'ERR_INFRA_UNAUTHORIZED'],
@@ -39,9 +41,6 @@ it.each([
   [500, 'InternalServerError'],
   [503, 'AADSTS90033'],
   [503, 'SubscriptionNotFound'],
-  [400, 'SomethingNew'],
-  [400, 'constructor'],
-  [409, 'OperationNotAllowed'],
   [401, undefined],
   [403, undefined],
   [404, undefined],
@@ -50,6 +49,19 @@ it.each([
   const finding = classify(refusal(status, code));
   expect(finding).toMatchObject({ outcome: 'unreachable', reason: 'CloudUnreachable' });
   expect(JSON.stringify(finding)).not.toContain('their words');
+});
+
+it.each([
+  [400, 'SomethingNew'],
+  [400, 'AADSTS90061'],
+  [400, 'constructor'],
+  [409, 'OperationNotAllowed'],
+])("%i %s is unknown, so it is unreachable and keeps Azure's explanation", (status, code) => {
+  expect(classify(refusal(status, code))).toMatchObject({
+    reason: 'CloudUnreachable',
+    message: expect.stringContaining(code),
+    said: 'their words',
+  });
 });
 
 it('goes by the status for throttling, and passes Retry-After on', () => {

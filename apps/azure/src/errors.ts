@@ -5,6 +5,7 @@ import {
   misconfigured,
   unauthenticated,
   unauthorized,
+  unreachable,
   type Details,
   type Finding,
 } from '@bellwether/core/provider';
@@ -23,6 +24,10 @@ const noFederation: Row = [
 ];
 const noApp: Row = [unauthenticated, 'Correct the client ID or the tenant ID.'];
 const noTenant: Row = [unauthenticated, 'Correct the tenant ID, or --cloud.'];
+const wrongCloud: Row = [
+  misconfiguredAs('WrongCloud'),
+  'Set --cloud, or --arm-endpoint, to the cloud that this tenant is in.',
+];
 const noSubscription: Row = [
   misconfiguredAs('SubscriptionNotFound'),
   'Correct subscriptionId, or give the principal a role in that subscription.',
@@ -40,6 +45,7 @@ const byCode = new Map<string, Row>(
   Object.entries({
     AADSTS7000215: [unauthenticated, "Give the client secret's value, not its ID."],
     AADSTS7000222: [unauthenticated, 'Make a new client secret, and replace the expired one.'],
+    AADSTS700027: [unauthenticated, 'Add the certificate to the app, or replace an expired one.'],
     AADSTS700016: noApp,
     AADSTS7000112: [unauthenticated, 'Enable the app in Entra ID, or use another.'],
     AADSTS7000229: [unauthenticated, 'Create a service principal for the app in this tenant.'],
@@ -52,10 +58,10 @@ const byCode = new Map<string, Row>(
     AADSTS700211: noFederation,
     AADSTS700212: noFederation,
     AADSTS700213: noFederation,
-    AADSTS500011: [
-      misconfiguredAs('WrongCloud'),
-      'Set --cloud, or --arm-endpoint, to the cloud that this tenant is in.',
-    ],
+    AADSTS500011: wrongCloud,
+    AADSTS90038: wrongCloud,
+    AADSTS900382: wrongCloud,
+    AADSTS900432: wrongCloud,
     InvalidAuthenticationTokenTenant: [
       unauthenticated,
       "Use a principal of the subscription's own tenant, or correct subscriptionId.",
@@ -84,12 +90,14 @@ const byStatus: Partial<Record<number, Row>> = {
 export function classify(error: unknown): Finding | undefined {
   if (!(error instanceof RefusedError)) return classifyTransient(error);
 
-  const { status, code, detail } = error.refusal;
+  const { status, code, detail, retryAfterMs } = error.refusal;
   // Compute throttles with the code that also means quota, so the status decides.
   if (status === 429) return classifyTransient(error);
   // A refusal without Azure's own error body comes from something on the way, such as a proxy.
-  const row = code && status < 500 ? (byCode.get(code) ?? byStatus[status]) : undefined;
-  if (!row) return classifyTransient(error);
+  // An outage's words are left out, since they change from one answer to the next.
+  if (!code || status >= 500) return classifyTransient(error);
+  const row = byCode.get(code) ?? byStatus[status];
+  if (!row) return { ...unreachable(error.message, retryAfterMs), said: detail };
 
   const [make, advice] = row;
   return make(error.message, { said: detail, advice });

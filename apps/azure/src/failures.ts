@@ -1,5 +1,6 @@
 // The ways in which a request to Azure fails. errors.ts says what each means for a check.
 import {
+  NoAnswerError,
   RefusedError as CloudRefusedError,
   type Refusal as CloudRefusal,
 } from '@bellwether/core/provider';
@@ -20,6 +21,15 @@ export class RefusedError extends CloudRefusedError<Refusal> {
     super(`${service} answered ${status}${code ? ` ${code}` : ''}`, refusal);
   }
 }
+
+export class ReplyTooLargeError extends NoAnswerError {}
+export class ListTooLongError extends NoAnswerError {}
+
+/** Single reads may work where this list does not. An outage is no such case: they would add to it. */
+export const isUnlistable = (error: unknown): boolean =>
+  error instanceof ReplyTooLargeError ||
+  error instanceof ListTooLongError ||
+  (error instanceof RefusedError && [400, 403, 422].includes(error.refusal.status));
 
 const absentCodes = new Set([
   'ResourceNotFound',

@@ -1,4 +1,12 @@
-import { commonSpecFields, defineCheckKind, idList } from '@bellwether/core/provider';
+import {
+  celRule,
+  commonSpecFields,
+  defineCheckKind,
+  idList,
+  minReady,
+  namedOrSelected,
+  tagMap,
+} from '@bellwether/core/provider';
 import * as z from 'zod';
 
 export const guidPattern = /^[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}$/;
@@ -18,6 +26,13 @@ const azureName = (maxLength: number) =>
       'must be an Azure name, not an ID: letters, digits, "_", "-", "(", ")" and ".", with no "." last',
     );
 
+export const subscriptionId = z
+  .string()
+  .regex(guidPattern, "must be a subscription's ID, which is a GUID");
+export const resourceGroup = azureName(90);
+
+const celRules = 'x-kubernetes-validations';
+
 const deployment = z
   .string()
   .max(64, 'must be at most 64 characters')
@@ -25,33 +40,89 @@ const deployment = z
   .optional()
   .describe('The ARM deployment that makes it, which is asked about first.');
 
+const tags = tagMap.optional();
+
+const count = (max: number) =>
+  z.int('must be a whole number').min(0, 'must be at least 0').max(max, `must be at most ${max}`);
+
+/** Takes `field` only beside `other`. */
+function needing<Section extends z.ZodObject>(section: Section, field: string, other: string) {
+  const message = `takes ${field} only with ${other}`;
+  const has = (value: object, name: string) => Reflect.get(value, name) !== undefined;
+  // Metadata replaces that of the same name, so the section's own rules are carried over.
+  const earlier = (section.meta()?.[celRules] ?? []) as unknown[];
+  const added = celRule(`!has(self.${field}) || has(self.${other})`, message)[celRules];
+  return section
+    .refine((value) => !has(value, field) || has(value, other), message)
+    .meta({ [celRules]: [...earlier, ...added] });
+}
+
+/** One resource by its name, or all that have the tags. */
+const oneOrSelected = (maxNameLength: number) =>
+  needing(
+    namedOrSelected(z.strictObject({ name: azureName(maxNameLength).optional(), tags, minReady }), [
+      'name',
+    ]),
+    'minReady',
+    'tags',
+  );
+
 const spec = z.strictObject({
   ...commonSpecFields({ kinds: ['AzureClusterIdentity'], namespaced: true }),
-  subscriptionId: z.string().regex(guidPattern, "must be a subscription's ID, which is a GUID"),
-  resourceGroup: azureName(90).describe('The resource group that holds all that is named here.'),
+  subscriptionId,
+  resourceGroup: resourceGroup.describe('The resource group that holds all that is named here.'),
   subnet: z
     .strictObject({
       virtualNetwork: azureName(64),
       name: azureName(80),
-      resourceGroup: azureName(90)
+      resourceGroup: resourceGroup
         .optional()
         .describe("The group of the virtual network and the deployment, if not the check's."),
       deployment,
+      minFreeAddresses: count(2 ** 30)
+        .optional()
+        .describe('The fewest free addresses that it must have.'),
     })
     .optional()
     .describe('Gives the condition SubnetReady.'),
-  scaleSet: z
-    .strictObject({ name: azureName(64), deployment })
+  scaleSet: needing(
+    namedOrSelected(
+      z.strictObject({
+        name: azureName(64).optional(),
+        tags,
+        deployment,
+        minReady: minReady.describe(
+          'This many running instances are enough, in all the sets together. Without it, instances are not read.',
+        ),
+      }),
+      ['name'],
+    ),
+    'deployment',
+    'name',
+  )
     .optional()
     .describe('Gives the condition VMSSReady.'),
-  virtualMachines: z
-    .strictObject({ names: idList(azureName(64)) })
+  virtualMachines: namedOrSelected(
+    z.strictObject({ names: idList(azureName(64)).optional(), tags, minReady }),
+    ['names'],
+  )
     .optional()
     .describe('Gives the condition VirtualMachinesReady: all are provisioned and running.'),
-  loadBalancer: z
-    .strictObject({ name: azureName(80) })
+  loadBalancer: oneOrSelected(80).optional().describe('Gives the condition LoadBalancerReady.'),
+  aksCluster: oneOrSelected(63)
     .optional()
-    .describe('Gives the condition LoadBalancerReady.'),
+    .describe('Gives the condition AksClusterReady: it runs, and none of its pools has failed.'),
+  quota: z
+    .strictObject({
+      location: z
+        .string()
+        .regex(/^[a-zA-Z0-9]{1,64}$/, "must be a location's short name, such as westeurope"),
+      minFreeCores: count(1_000_000).describe(
+        "The fewest vCPUs left in the location's total quota.",
+      ),
+    })
+    .optional()
+    .describe('Gives the condition QuotaReady.'),
 });
 
 export type AzureSpec = z.infer<typeof spec>;
@@ -64,5 +135,7 @@ export const azureCheck = defineCheckKind({
     scaleSet: 'VMSSReady',
     virtualMachines: 'VirtualMachinesReady',
     loadBalancer: 'LoadBalancerReady',
+    aksCluster: 'AksClusterReady',
+    quota: 'QuotaReady',
   },
 });

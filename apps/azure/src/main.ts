@@ -2,11 +2,13 @@
 import {
   checkCommands,
   coordinatorCommand,
+  discoverCommand,
   nodeAgentCommand,
   runCommandLine,
 } from '@bellwether/core/provider';
 import manifest from '../package.json' with { type: 'json' };
 import { clusterApiFlags } from './bindings/flags.ts';
+import { scopeFlags } from './discover/flags.ts';
 import { endpointFlags, endpointsFrom } from './endpoints.ts';
 import { azureCheck } from './kind.ts';
 import { noticeFlags } from './notices/flags.ts';
@@ -30,6 +32,14 @@ await runCommandLine({
           const { azureClusterApi } = await import('./bindings/index.ts');
           return azureClusterApi(flags, process.env);
         },
+      },
+    }),
+    discoverCommand({
+      kind: azureCheck,
+      flags: { ...scopeFlags, ...endpointFlags },
+      async load(flags) {
+        const { azureDiscovery } = await import('./discover/index.ts');
+        return azureDiscovery(flags, endpointsFrom(flags));
       },
     }),
     nodeAgentCommand({

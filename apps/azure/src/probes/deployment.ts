@@ -1,14 +1,13 @@
 // A resource that an ARM deployment may make: the deployment is asked about first.
 import { camelCase, codesInText, degraded, pending, type Finding } from '@bellwether/core/provider';
 import * as z from 'zod';
-import type { AzureProbeContext, Provisioned } from '../sdk/arm.ts';
+import type { AzureProbeContext } from '../sdk/arm.ts';
 import {
   errorDetail,
-  getDeployment,
+  findDeployment,
   type Deployment,
   type ErrorDetail,
 } from '../sdk/deployments.ts';
-import { provisioningFinding } from './provisioning.ts';
 
 /** From this age on, an absent deployment may have been pruned rather than not yet started. */
 const PRUNING_AGE_MS = 30 * 60_000;
@@ -18,7 +17,8 @@ export interface Deployed {
   resource: string;
   subject: string;
   deployment: string | undefined;
-  get: () => Promise<Provisioned | undefined>;
+  /** The resource's own verdict. Undefined if it is absent. */
+  probe: () => Promise<Finding | undefined>;
 }
 
 export async function probeDeployed(
@@ -27,18 +27,14 @@ export async function probeDeployed(
 ): Promise<Finding> {
   const { resource, subject, deployment: name } = target;
   const where = `resource group ${context.spec.resourceGroup}`;
-  const verdictOr = async (ifAbsent: Finding) => {
-    const found = await target.get();
-    const describe = (state: string) => `${subject} is ${state}`;
-    return found ? provisioningFinding(resource, found.provisioningState, describe) : ifAbsent;
-  };
+  const verdictOr = async (ifAbsent: Finding) => (await target.probe()) ?? ifAbsent;
   const advice = 'Wait until it is made, or correct the check.';
 
   if (name === undefined) {
     return verdictOr(pending(`${resource}NotFound`, `${subject} is not in ${where}`, { advice }));
   }
 
-  const deployment = await getDeployment(context, name);
+  const deployment = await findDeployment(context, name);
   if (!deployment) {
     const message = `deployment ${name} of ${subject} is not in ${where}`;
     const notFound = pending('DeploymentNotFound', message, { advice });
@@ -61,8 +57,11 @@ export const mayBePruned = (context: Pick<AzureProbeContext, 'hasBeenReady' | 'a
   context.hasBeenReady || context.ageMs > PRUNING_AGE_MS;
 
 /** Undefined once the deployment has succeeded. */
-export function unfinishedFinding(subject: string, deployment: Deployment): Finding | undefined {
-  const state = camelCase(deployment.provisioningState ?? undefined);
+export function unfinishedFinding(
+  subject: string,
+  deployment: Omit<Deployment, 'name'>,
+): Finding | undefined {
+  const state = camelCase(deployment.provisioningState);
   if (state === 'Succeeded') return undefined;
 
   const reason = `DeploymentProvisioningState${state}`;

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { mayBePruned, unfinishedFinding } from './deployment.ts';
+import { machineFinding } from './machine-state.ts';
 import { provisioningFinding } from './provisioning.ts';
-import { machineFinding } from './virtual-machines.ts';
 
 const brief = ({ outcome, reason }) => `${outcome} ${reason}`;
 

@@ -1,19 +1,30 @@
 import { absent } from '@bellwether/core/provider';
 import type { AzureProbe } from '../sdk/arm.ts';
+import { loadBalancers } from '../sdk/network.ts';
 import { provisioningFinding } from './provisioning.ts';
+import { probeSelected, withTags } from './selection.ts';
+
+const resource = 'LoadBalancer';
 
 export const loadBalancer: AzureProbe<'loadBalancer'> = {
-  subject: ({ name }) => `load balancer ${name}`,
+  subject: ({ name = '', tags }) =>
+    tags ? withTags('load balancers', tags) : `load balancer ${name}`,
   async run(section, context) {
-    const { getLoadBalancer } = await import('../sdk/network.ts');
-    const found = await getLoadBalancer(context, section.name);
-    const describe = (state: string) => `${loadBalancer.subject(section)} is ${state}`;
+    const { name = '', tags, minReady } = section;
+    const subject = loadBalancer.subject(section);
+    if (tags) {
+      return probeSelected(context, {
+        resource,
+        plural: subject,
+        from: loadBalancers,
+        tags,
+        minReady,
+      });
+    }
+    const found = await loadBalancers.find(context, name);
+    const describe = (state: string) => `${subject} is ${state}`;
     return found
-      ? provisioningFinding('LoadBalancer', found.provisioningState, describe)
-      : absent(
-          'LoadBalancer',
-          describe(`not in resource group ${context.spec.resourceGroup}`),
-          context,
-        );
+      ? provisioningFinding(resource, found.provisioningState, describe)
+      : absent(resource, describe(`not in resource group ${context.spec.resourceGroup}`), context);
   },
 };

@@ -1,98 +1,125 @@
 import {
-  absent,
-  camelCase,
-  changing,
-  degraded,
   listSome,
+  sharedQuery,
   summarizeFindings,
+  summarizeMembers,
   type Batch,
-  type Finding,
 } from '@bellwether/core/provider';
-import { RefusedError } from '../failures.ts';
+import { isUnlistable, ListTooLongError } from '../failures.ts';
 import type { AzureSpec } from '../kind.ts';
-import type { AzureProbeContext, AzureProbe, Session } from '../sdk/arm.ts';
-import { getMachine, listMachines, type Machine } from '../sdk/compute.ts';
-import { provisioningFinding } from './provisioning.ts';
+import {
+  unlessAbsent,
+  type AzureAccount,
+  type AzureProbe,
+  type AzureProbeContext,
+  type Session,
+} from '../sdk/arm.ts';
+import {
+  allMachines,
+  getMachine,
+  listGroupStatuses,
+  machineId,
+  subscriptionStatusPages,
+  type Machine,
+} from '../sdk/compute.ts';
+import { machineFinding, machineState } from './machine-state.ts';
+import { confirmingLoss, select, withTags } from './selection.ts';
 
-/** Up to this many are read one by one, which costs less than a list of the subscription. */
+/** Up to this many are read one by one, which costs less than a list. */
 const FEW = 5;
 
-const HALTED = new Set(['Stopping', 'Stopped', 'Deallocating', 'Deallocated', 'Hibernated']);
+const resource = 'VirtualMachine';
 
 export const virtualMachines: AzureProbe<'virtualMachines'> = {
-  subject: ({ names }) => `virtual machines ${listSome(names)}`,
+  subject: ({ names = [], tags }) =>
+    tags ? withTags('virtual machines', tags) : `virtual machines ${listSome(names)}`,
   async run(section, context) {
-    const names = [...new Map(section.names.map((name) => [name.toLowerCase(), name])).values()];
-    const found = await findMachines(context, names);
-    const findings = names.map((name) => [name, machineFinding(found.get(name), context)] as const);
-    return summarizeFindings('virtual machines', new Map(findings));
+    const { names: given = [], tags, minReady } = section;
+    if (tags) {
+      const plural = virtualMachines.subject(section);
+      return confirmingLoss(context, async (attempt) => {
+        const names = select(await allMachines(attempt), tags, plural).map(({ name }) => name);
+        const found = await findMachines(context, names, Infinity);
+        const states = new Map(names.map((name) => [name, machineState(found.get(name))]));
+        return summarizeMembers({ resource, plural, states, minReady }, context);
+      });
+    }
+
+    const names = [...new Map(given.map((name) => [name.toLowerCase(), name])).values()];
+    const mayBeAbsent = Math.max(0, names.length - (minReady ?? names.length));
+    const found = await findMachines(context, names, mayBeAbsent + FEW);
+    const states = new Map(names.map((name) => [name, machineFinding(found.get(name), context)]));
+    const plural = 'virtual machines';
+    return minReady === undefined
+      ? summarizeFindings(plural, states)
+      : summarizeMembers({ resource, plural, states, minReady }, context);
   },
 };
 
-async function findMachines(context: AzureProbeContext, names: string[]) {
-  const listed = names.length > FEW ? await findInList(context, names) : undefined;
-  const found = new Map(listed);
-  // A list lags, and silently leaves out what the caller may not read, so the missing are asked for
-  // by name. Once a few have proved absent, the list is believed about the rest.
+/**
+ * A list lags, and silently leaves out what the caller may not read, so the missing are asked for
+ * by name. Once `enoughAbsent` have proved absent the verdict is settled, and the list is believed.
+ */
+async function findMachines(context: AzureProbeContext, names: string[], enoughAbsent: number) {
+  const found = new Map<string, Machine>();
+  const missing = () => names.filter((name) => !found.has(name));
+  let wasListed = false;
+  for (const listed of [listedInSubscription, listedInGroup]) {
+    const wanted = missing();
+    if (wanted.length <= FEW) break;
+    const byId = await listed(context, wanted).catch(unlessRefused);
+    wasListed ||= byId !== undefined;
+    for (const name of wanted) {
+      const machine = byId?.get(machineId(context, name));
+      if (machine) found.set(name, machine);
+    }
+  }
+
   let absentees = 0;
-  for (const name of names.filter((name) => !found.has(name))) {
+  for (const name of missing()) {
     const machine = await getMachine(context, name);
     if (machine) found.set(name, machine);
-    else if (listed && ++absentees === FEW) break;
+    else if (wasListed && ++absentees === enoughAbsent) break;
   }
   return found;
 }
 
+/** A list with no end is a fault to report, where a refused one only calls for another way. */
+function unlessRefused(error: unknown): undefined {
+  if (error instanceof ListTooLongError || !isUnlistable(error)) unlessAbsent(error);
+}
+
 /** One list of the subscription answers every check that asks at the same time. IDs are in lower case. */
-const machineList: Batch<AzureSpec, Session, Machine> = {
+const subscriptionStatuses: Batch<AzureSpec, Session, Machine> = {
   maxIds: Infinity,
   async fetch(ids, account) {
     const unseen = new Set(ids);
     const listed = new Map<string, Machine>();
-    for await (const machine of listMachines(account)) {
-      const id = machine.id.toLowerCase();
-      listed.set(id, machine);
-      unseen.delete(id);
+    for await (const page of subscriptionStatusPages(account)) {
+      for (const machine of page) {
+        const id = machine.id.toLowerCase();
+        listed.set(id, machine);
+        unseen.delete(id);
+      }
       if (unseen.size === 0) break;
     }
     return listed;
   },
 };
 
-async function findInList(context: AzureProbeContext, names: string[]) {
-  const { subscriptionId, resourceGroup } = context.spec;
-  const prefix = `/subscriptions/${subscriptionId}/resourceGroups/${resourceGroup}/providers/Microsoft.Compute/virtualMachines/`;
-  const idOf = (name: string) => (prefix + name).toLowerCase();
-  const listed = await context.together(machineList, names.map(idOf)).catch((error: unknown) => {
-    // A role on the resource group alone is enough to ask by name.
-    if (error instanceof RefusedError && error.refusal.status === 403) return undefined;
-    throw error;
-  });
-  if (!listed) return undefined;
-  const found = new Map<string, Machine>();
-  for (const name of names) {
-    const machine = listed.get(idOf(name));
-    if (machine) found.set(name, machine);
-  }
-  return found;
-}
+const listedInSubscription = (context: AzureProbeContext, names: string[]) =>
+  context.together(
+    subscriptionStatuses,
+    names.map((name) => machineId(context, name)),
+  );
 
-export function machineFinding(
-  machine: Omit<Machine, 'id'> | undefined,
-  context: { hasBeenReady: boolean },
-): Finding {
-  if (!machine) return absent('VirtualMachine', 'not found', context);
+const groupStatuses = sharedQuery(async (group: string, account: AzureAccount) => {
+  const machines = await listGroupStatuses(group, account);
+  // A cloud that passes over the request for power states gives a list that settles nothing.
+  const withPower = machines.filter(({ powerState }) => powerState !== undefined);
+  if (withPower.length === 0 && machines.length > 0) return undefined;
+  return new Map(withPower.map((machine) => [machine.id.toLowerCase(), machine]));
+});
 
-  const { provisioningState, powerState } = machine;
-  const provisioning = provisioningFinding('VirtualMachine', provisioningState, (state) => state);
-  if (provisioning.outcome === 'pending' || provisioning.outcome === 'degraded')
-    return provisioning;
-
-  const power = camelCase(powerState);
-  if (power === 'Running') return provisioning;
-  const reason = `VirtualMachinePowerState${power}`;
-  // A VM that is being shut down reads Updating, but that is no update to ride out.
-  return HALTED.has(power)
-    ? degraded(reason, power.toLowerCase(), { advice: 'Start them, or take them off the check.' })
-    : changing(reason, `in power state ${power}`, { advice: 'Wait for them to start.' });
-}
+const listedInGroup = (context: AzureProbeContext) =>
+  groupStatuses(context.spec.resourceGroup.toLowerCase(), context);

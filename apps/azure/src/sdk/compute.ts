@@ -1,85 +1,143 @@
-import { ComputeManagementClient } from '@azure/arm-compute';
-import { NoAnswerError } from '@bellwether/core/provider';
 import * as z from 'zod';
 import {
-  provisioned,
-  read,
+  idOf,
+  pageOf,
+  readAll,
   readIfExists,
-  stateWord,
-  type AzureProbeContext,
+  readPages,
   type AzureAccount,
+  type List,
 } from './arm.ts';
+import { collection, sharedList, type ListContext } from './collection.ts';
+import { commonFields, hasState, provisioningState, type Tagged } from './resource.ts';
 
-const MAX_PAGES = 100;
+const MACHINES = ['Microsoft.Compute', 'virtualMachines'] as const;
+const SCALE_SETS = ['Microsoft.Compute', 'virtualMachineScaleSets'] as const;
+const WITH_STATUS = { $expand: 'instanceView' };
+const MAX_SUBSCRIPTION_PAGES = 100;
 
-export interface Machine {
+export interface Machine extends Tagged {
   id: string;
-  provisioningState: string | undefined;
   powerState: string | undefined;
+  /** It belongs to a Flexible scale set. */
+  isInScaleSet: boolean;
 }
 
 const machine = z
   .object({
+    ...commonFields,
     id: z.string().default(''),
-    provisioningState: stateWord.nullish(),
-    instanceView: z
-      .object({ statuses: z.array(z.object({ code: z.string().nullish() })).nullish() })
-      .nullish(),
+    properties: z
+      .object({
+        provisioningState,
+        virtualMachineScaleSet: z.object({}).nullish(),
+        instanceView: z
+          .object({ statuses: z.array(z.object({ code: z.string().nullish() })).nullish() })
+          .nullish(),
+      })
+      .prefault({}),
   })
-  .transform(({ id, provisioningState, instanceView }): Machine => {
+  .transform(({ id, name, tags, properties }): Machine => {
     // Codes read like `PowerState/running` and `ProvisioningState/failed/AllocationFailed`.
-    const codes = (instanceView?.statuses ?? []).map(({ code }) => code?.split('/'));
+    const codes = (properties.instanceView?.statuses ?? []).map(({ code }) => code?.split('/'));
     const status = (kind: string) => codes.find((parts) => parts?.[0] === kind)?.[1];
     return {
       id,
-      provisioningState: provisioningState ?? status('ProvisioningState'),
+      name,
+      tags,
+      provisioningState: properties.provisioningState ?? status('ProvisioningState'),
       powerState: status('PowerState'),
+      isInScaleSet: Boolean(properties.virtualMachineScaleSet),
     };
   });
 
-export const getScaleSet = (context: AzureProbeContext, name: string) =>
-  readIfExists(context, {
-    operation: 'virtualMachineScaleSets.get',
-    Client: ComputeManagementClient,
-    send: (client) => client.virtualMachineScaleSets.get(context.spec.resourceGroup, name),
-    about: name,
-    reply: provisioned,
-  });
+const oneMachine = machine.refine(hasState);
 
-const oneMachine = machine.refine(({ provisioningState }) => provisioningState !== undefined);
+/** A group's machines, with their tags but no power states. */
+export const machineList: List<Machine> = {
+  operation: 'virtualMachines.list',
+  path: MACHINES,
+  reply: pageOf(z.array(machine)),
+};
 
-export const getMachine = (
-  context: AzureProbeContext,
-  name: string,
-): Promise<Machine | undefined> =>
-  readIfExists(context, {
+export const allMachines = sharedList((group) => ({ ...machineList, group }));
+
+export const machineId = ({ spec }: AzureAccount, name: string): string =>
+  idOf(spec.subscriptionId, spec.resourceGroup, [...MACHINES, name]).toLowerCase();
+
+export const getMachine = (account: AzureAccount, name: string) =>
+  readIfExists(account, {
     operation: 'virtualMachines.get',
-    Client: ComputeManagementClient,
-    send: (client) =>
-      client.virtualMachines.get(context.spec.resourceGroup, name, { expand: 'instanceView' }),
-    about: name,
+    group: account.spec.resourceGroup,
+    path: [...MACHINES, name],
+    query: WITH_STATUS,
     reply: oneMachine,
   });
 
-const machinePage = z.object({ machines: z.array(machine), nextLink: z.string().nullish() });
+/** The power states of every machine of the subscription that the caller may read. */
+export const subscriptionStatusPages = (account: AzureAccount) =>
+  readPages(
+    account,
+    { ...machineList, operation: 'virtualMachines.listAll', query: { statusOnly: 'true' } },
+    MAX_SUBSCRIPTION_PAGES,
+  );
 
-/** Every VM of the subscription that the caller may read: no narrower list has power states. */
-export async function* listMachines(account: AzureAccount): AsyncGenerator<Machine> {
-  let continuationToken: string | undefined;
-  for (let pages = 0; pages < MAX_PAGES; pages++) {
-    const { machines, nextLink } = await read(account, {
-      operation: 'virtualMachines.listAll',
-      Client: ComputeManagementClient,
-      async send(client) {
-        const list = client.virtualMachines.listAll({ statusOnly: 'true' });
-        const page = await list.byPage({ continuationToken }).next();
-        return !page.done && { machines: page.value, nextLink: page.value.continuationToken };
-      },
-      reply: machinePage,
-    });
-    yield* machines;
-    if (!nextLink) return;
-    continuationToken = nextLink;
-  }
-  throw new NoAnswerError(`the list of virtual machines did not end within ${MAX_PAGES} pages`);
+/** Compute lists a group without power states. Resource Graph has them, a few seconds late. */
+export const listGroupStatuses = (group: string, account: AzureAccount) =>
+  readAll(account, { ...machineList, group, query: { ...WITH_STATUS, useResourceGraph: 'true' } });
+
+export interface ScaleSet extends Tagged {
+  isFlexible: boolean;
 }
+
+export const scaleSets = collection(
+  SCALE_SETS,
+  z
+    .object({
+      ...commonFields,
+      properties: z
+        .object({ provisioningState, orchestrationMode: z.string().nullish() })
+        .prefault({}),
+    })
+    .transform(({ name, tags, properties }): ScaleSet => ({
+      name,
+      tags,
+      provisioningState: properties.provisioningState,
+      isFlexible: properties.orchestrationMode === 'Flexible',
+    })),
+);
+
+const uniformInstances = sharedList((group, name) => ({
+  ...machineList,
+  operation: 'virtualMachineScaleSetVMs.list',
+  group,
+  path: [...SCALE_SETS, name, 'virtualMachines'],
+  query: WITH_STATUS,
+}));
+
+// A Flexible set's instances are ordinary machines, and its own list has no power states.
+const flexibleInstances = sharedList((group, name, { spec }) => {
+  const id = idOf(spec.subscriptionId, group, [...SCALE_SETS, name]);
+  const query = { ...WITH_STATUS, $filter: `'virtualMachineScaleSet/id' eq '${id}'` };
+  return { ...machineList, group, query };
+});
+
+export const instancesOf = (context: ListContext, { name, isFlexible }: ScaleSet) =>
+  (isFlexible ? flexibleInstances : uniformInstances)(context, name);
+
+const usagePage = pageOf(
+  z.array(
+    z.object({
+      name: z.object({ value: z.string() }),
+      currentValue: z.number(),
+      limit: z.number(),
+    }),
+  ),
+);
+
+export const listUsages = (location: string, account: AzureAccount) =>
+  readAll(account, {
+    operation: 'usage.list',
+    path: ['Microsoft.Compute', 'locations', location, 'usages'],
+    reply: usagePage,
+  });

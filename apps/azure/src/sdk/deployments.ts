@@ -1,6 +1,7 @@
-import { ResourceManagementClient } from '@azure/arm-resources';
 import * as z from 'zod';
-import { readIfExists, stateWord, type AzureProbeContext } from './arm.ts';
+import { pageOf, readIfExists } from './arm.ts';
+import { lookup } from './collection.ts';
+import { provisioningState, type Resource } from './resource.ts';
 
 export const errorDetail = z.object({
   code: z.string().nullish(),
@@ -10,28 +11,31 @@ export const errorDetail = z.object({
   },
 });
 
-const properties = z.object({
-  provisioningState: stateWord.nullish(),
-  error: errorDetail.nullish(),
-});
+export type ErrorDetail = z.infer<typeof errorDetail>;
+
+export interface Deployment extends Resource {
+  error?: ErrorDetail | null | undefined;
+}
 
 const deployment = z
-  .object({ name: z.string().optional(), properties: properties.default({}) })
-  // With neither a name nor a state, any JSON object would pass for a deployment.
-  .refine((reply) => reply.name ?? reply.properties.provisioningState)
-  .transform((reply) => reply.properties);
+  .object({
+    name: z.string().default(''),
+    properties: z.object({ provisioningState, error: errorDetail.nullish() }).prefault({}),
+  })
+  .transform(({ name, properties }): Deployment => ({ name, ...properties }));
 
-export type ErrorDetail = z.infer<typeof errorDetail>;
-export type Deployment = z.infer<typeof properties>;
+// With neither a name nor a state, any JSON object would pass for a deployment.
+const oneDeployment = deployment.refine((reply) => reply.provisioningState ?? reply.name);
 
-export const getDeployment = (
-  context: AzureProbeContext,
-  name: string,
-): Promise<Deployment | undefined> =>
-  readIfExists(context, {
-    operation: 'deployments.get',
-    Client: ResourceManagementClient,
-    send: (client) => client.deployments.get(context.spec.resourceGroup, name),
-    about: name,
-    reply: deployment,
-  });
+const path = ['Microsoft.Resources', 'deployments'] as const;
+
+export const findDeployment = lookup(
+  { operation: 'deployments.listByResourceGroup', path, reply: pageOf(z.array(deployment)) },
+  (context, name) =>
+    readIfExists(context, {
+      operation: 'deployments.get',
+      group: context.spec.resourceGroup,
+      path: [...path, name],
+      reply: oneDeployment,
+    }),
+);

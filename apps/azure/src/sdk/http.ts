@@ -1,4 +1,4 @@
-// One HTTP exchange on behalf of an SDK: a bounded JSON reply, or one of the errors of failures.ts.
+// One HTTP exchange with Azure: a bounded JSON reply, or one of the errors of failures.ts.
 import {
   createDefaultHttpClient,
   type PipelineRequest,
@@ -6,13 +6,15 @@ import {
 } from '@azure/core-rest-pipeline';
 import {
   agentFor,
+  messageOf,
   NoAnswerError,
   parseJson,
   parseRetryAfter,
+  TooLargeError,
   withBoundedReply,
 } from '@bellwether/core/provider';
 import * as z from 'zod';
-import { RefusedError, type Refusal, type Service } from '../failures.ts';
+import { RefusedError, ReplyTooLargeError, type Refusal, type Service } from '../failures.ts';
 
 /** Resource Manager's own limit on a reply. */
 const MAX_REPLY_MIB = 8;
@@ -55,7 +57,7 @@ export async function exchange(
   service: Service,
   request: PipelineRequest,
   signal: AbortSignal,
-): Promise<PipelineResponse> {
+): Promise<{ response: PipelineResponse; body: object }> {
   const response = await fetchBounded(service, request, signal);
   const { status, headers } = response;
   const body = parseJson(response.bodyAsText ?? '', z.unknown());
@@ -67,12 +69,12 @@ export async function exchange(
   if (typeof body !== 'object' || body === null) {
     throw new NoAnswerError(`${service} answered 200 with something other than a JSON object`);
   }
-  // The SDKs parse a body only if this says that it is JSON.
+  // The SDK parses a body only if this says that it is JSON.
   headers.set('content-type', 'application/json');
-  return response;
+  return { response, body };
 }
 
-function fetchBounded(
+async function fetchBounded(
   service: Service,
   request: PipelineRequest,
   signal: AbortSignal,
@@ -81,6 +83,7 @@ function fetchBounded(
   request.headers.delete('accept-encoding');
   const destination = `${service} at ${new URL(request.url).host}`;
   const bounds = { sender: service, destination, maxMiB: MAX_REPLY_MIB, signal };
+  let failure: unknown;
   return withBoundedReply(bounds, async (read) => {
     const { readableStreamBody, ...response } = await network.sendRequest({
       ...request,
@@ -88,7 +91,12 @@ function fetchBounded(
       abortSignal: signal,
       streamResponseStatusCodes: new Set([Infinity]),
     });
-    const body = await read(readableStreamBody as AsyncIterable<Buffer>);
+    const body = await read(readableStreamBody as AsyncIterable<Buffer>).catch((error: unknown) => {
+      failure = error;
+      throw error;
+    });
     return { ...response, request, bodyAsText: new TextDecoder().decode(body) };
+  }).catch((error: unknown) => {
+    throw failure instanceof TooLargeError ? new ReplyTooLargeError(messageOf(error)) : error;
   });
 }

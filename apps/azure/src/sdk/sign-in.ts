@@ -1,5 +1,6 @@
 import type { HttpClient } from '@azure/core-rest-pipeline';
 import {
+  ClientCertificateCredential,
   ClientSecretCredential,
   DefaultAzureCredential,
   WorkloadIdentityCredential,
@@ -8,6 +9,7 @@ import {
   type TokenCredential,
 } from '@azure/identity';
 import { NoAnswerError } from '@bellwether/core/provider';
+import { usablePem } from '../certificate.ts';
 import type { Credentials } from '../credentials.ts';
 import type { Endpoints } from '../endpoints.ts';
 import { exchange, network, singleAttempt } from './http.ts';
@@ -21,6 +23,16 @@ function credentialFor(
       const { tenantId, clientId, clientSecret } = credentials;
       return new ClientSecretCredential(tenantId, clientId, clientSecret, options);
     }
+    case 'clientCertificate': {
+      const { tenantId, clientId, sendCertificateChain } = credentials;
+      const certificate = usablePem(credentials.certificate, credentials.password);
+      return new ClientCertificateCredential(
+        tenantId,
+        clientId,
+        { certificate },
+        { ...options, sendCertificateChain },
+      );
+    }
     case 'workloadIdentity': {
       const { tenantId, clientId, tokenFilePath } = credentials;
       return new WorkloadIdentityCredential({ ...options, tenantId, clientId, tokenFilePath });
@@ -32,6 +44,7 @@ function credentialFor(
 
 const noToken: Record<Credentials['type'], string> = {
   clientSecret: 'Entra ID answered 200 with no token',
+  clientCertificate: 'Entra ID answered 200 with no token',
   workloadIdentity: 'workload identity gave no token: is AZURE_FEDERATED_TOKEN_FILE readable?',
   ambient:
     'no identity gave a token: tried the AZURE_* variables, workload identity, managed identity and "az login"',
@@ -53,7 +66,7 @@ export async function fetchToken(
       // sign-in's signal, since MSAL keeps its first HTTP client for that for ever.
       if (!isForEntra(request.url)) return network.sendRequest({ ...request, agent: undefined });
       try {
-        return await exchange('Entra ID', request, signal);
+        return (await exchange('Entra ID', request, signal)).response;
       } catch (error) {
         failure ??= error;
         throw error;

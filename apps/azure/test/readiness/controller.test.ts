@@ -92,12 +92,13 @@ describe.concurrent('the controller', () => {
   });
 
   it('makes the example of its page ready', async ({ expect }) => {
-    const { namespace, group, principal, subscriptionId } = await createTenant(fixture);
-    const succeeded = { state: 'Succeeded' };
-    for (const name of ['subnet-pool1', 'nodepool-pool1']) group.deployments.set(name, succeeded);
-    group.subnets.set('prod-vnet/pool1', succeeded);
-    group.scaleSets.set('nodepool-pool1', succeeded);
+    const { namespace, group, principal, subscription, subscriptionId } = await createTenant(fixture);
+    const succeeded = { state: 'Succeeded', tags: { cluster: 'prod', role: 'node' } };
+    group.subnets.set('prod-vnet/nodes', succeeded);
+    group.scaleSets.set('pool1', succeeded);
     group.virtualMachines.set('bastion', { ...succeeded, power: 'running' });
+    group.aksClusters.set('prod', succeeded);
+    subscription.cores.set('westeurope', { used: 0, limit: 16 });
     group.loadBalancers.set('api', succeeded);
 
     const page = await readFile(new URL('../../../../docs/azure.md', import.meta.url), 'utf8');
@@ -117,7 +118,7 @@ describe.concurrent('the controller', () => {
       env,
       input: printed,
     });
-    expect(stdout.match(/✔ \w+Ready/g)).toHaveLength(4);
+    expect(stdout.match(/✔ \w+Ready/g)).toHaveLength(6);
     expect(code).toBe(0);
   });
 

@@ -19,6 +19,22 @@ it.each(['MC_prod_west-1', 'grün_(1).x', '生产', 'a'])('takes resource group 
   expect((await create(spec)).spec.resourceGroup).toBe(name);
 });
 
+const tags = { cluster: 'prod', role: '*' };
+
+it('takes selectors, and the sections for a scale-up', async () => {
+  const spec = {
+    ...scope,
+    subnet: { virtualNetwork: 'vnet', name: 'a', minFreeAddresses: 10 },
+    scaleSet: { tags, minReady: 0 },
+    virtualMachines: { names: ['a', 'b'], minReady: 1 },
+    loadBalancer: { tags, minReady: 1 },
+    aksCluster: { name: 'prod' },
+    quota: { location: 'westeurope', minFreeCores: 8 },
+  };
+  expect(azureCheck.spec.safeParse(spec).success).toBe(true);
+  expect((await create(spec)).spec).toMatchObject(spec);
+});
+
 const named = (name) => ({ scaleSet: { name } });
 const machines = (length) => ({
   virtualMachines: { names: Array.from({ length }, (_, index) => `vm-${index}`) },
@@ -34,6 +50,14 @@ it.each([
     named(name),
     'scaleSet.name',
   ]),
+  ...['scaleSet', 'virtualMachines', 'loadBalancer', 'aksCluster'].flatMap((section) => [
+    [`an empty ${section}`, { [section]: {} }, 'but not both'],
+    [`an empty selector in ${section}`, { [section]: { tags: {} } }, 'tags'],
+  ]),
+  ['a name and tags', { scaleSet: { name: 'a', tags } }, 'but not both'],
+  ['a deployment for tags', { scaleSet: { tags, deployment: 'a' } }, 'only with name'],
+  ['minReady of one balancer', { loadBalancer: { name: 'a', minReady: 1 } }, 'only with tags'],
+  ['a location with a slash', { quota: { location: 'a/b', minFreeCores: 1 } }, 'location'],
   ['no machines', machines(0), 'names'],
   ['1,001 machines', machines(1001), 'names'],
 ])('refuses %s, as the program does', async (_, fields, cause) => {

@@ -12,9 +12,8 @@ it.each(['crds', '--help'])('%s loads no SDK', async (command) => {
   expect(await sdksLoadedBy((options) => runProgram(main, [command], options))).toEqual([]);
 });
 
-it('the network SDK is loaded only for a check that needs it', async () => {
-  const loadedFor = (spec) =>
-    sdksLoadedBy((options) => runCheck(fixture, scenario('check', spec).objects, options));
-  expect(await loadedFor(SCALE_SET)).not.toContain('arm-network');
-  expect(await loadedFor({ loadBalancer: { name: 'api' } })).toContain('arm-network');
+it('a check loads the SDK that signs in, and no management SDK', async () => {
+  const { objects } = scenario('check', { ...SCALE_SET, loadBalancer: { name: 'api' } });
+  const loaded = await sdksLoadedBy((options) => runCheck(fixture, objects, options));
+  expect([...new Set(loaded)]).toEqual(['identity']);
 });

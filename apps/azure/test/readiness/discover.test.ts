@@ -1,0 +1,152 @@
+import { runProgram } from '@bellwether/testkit';
+import { describe, it } from 'vitest';
+import { main, useCluster } from './harness.ts';
+
+const fixture = useCluster();
+const tagged = { state: 'Succeeded', tags: { Cluster: 'prod' } };
+
+const run = (account, args, input) =>
+  runProgram(main, [...args, ...fixture.cloud.flags], {
+    env: { ...fixture.cloud.env, ...account?.secretData },
+    input,
+  });
+const byTag = (account, tag = 'cluster=prod') =>
+  run(account, [
+    'discover',
+    '--tag',
+    tag,
+    '--subscription',
+    account.subscriptionId,
+    '--resource-group',
+    'prod',
+  ]);
+
+/** The checks as the API server would store them, by name. */
+async function stored(input) {
+  const args = ['create', '--dry-run=server', '-n', 'default', '-f', '-', '-o'];
+  const lines = await fixture.plane.kubectl([...args, 'jsonpath={.metadata.name} {.spec}{"\\n"}'], {
+    input,
+  });
+  return Object.fromEntries(
+    lines
+      .trim()
+      .split('\n')
+      .map((line) => {
+        const { interval, ...spec } = JSON.parse(line.slice(line.indexOf(' ')));
+        return [line.split(' ')[0], spec];
+      }),
+  );
+}
+
+describe.concurrent('from the cloud', () => {
+  it('prints selectors that are green, stay so, and name a cause', async ({ expect }) => {
+    const account = fixture.cloud.addAccount();
+    const { group, subscriptionId } = account;
+    group.virtualNetworks.set('vnet', tagged);
+    for (const name of ['vnet/a', 'vnet/b', 'other/c']) group.subnets.set(name, tagged);
+    group.scaleSets.set('pool', tagged);
+    group.virtualMachines.set('one', { ...tagged, power: 'running' });
+    group.aksClusters.set('aks', tagged);
+    group.loadBalancers.set('foreign', { state: 'Failed' });
+
+    const { stdout } = await byTag(account);
+    const scope = { subscriptionId, resourceGroup: 'prod' };
+    const selector = { tags: { cluster: 'prod' } };
+    expect(await stored(stdout)).toEqual({
+      prod: { ...scope, scaleSet: selector, virtualMachines: selector, aksCluster: selector },
+      'prod-vnet-a': { ...scope, subnet: { virtualNetwork: 'vnet', name: 'a' } },
+      'prod-vnet-b': { ...scope, subnet: { virtualNetwork: 'vnet', name: 'b' } },
+    });
+
+    const check = () => run(account, ['check', '-f', '-'], stdout);
+    expect((await check()).code).toBe(0);
+    group.virtualMachines.delete('one');
+    group.virtualMachines.set('two', { ...tagged, power: 'running' });
+    group.virtualMachines.set('three', { ...tagged, state: 'Creating' });
+    expect((await check()).code).toBe(0);
+    group.scaleSets.set('pool', { ...tagged, state: 'Failed' });
+    expect((await check()).stdout).toContain('VMSSProvisioningStateFailed');
+  });
+
+  it('passes over what it may not list, unless that leaves nothing', async ({ expect }) => {
+    const account = fixture.cloud.addAccount();
+    account.group.scaleSets.set('pool', tagged);
+    account.group.virtualMachines.set('pool_1', { ...tagged, scaleSet: 'pool' });
+    account.principal.mayRead.delete('containerservice');
+    const { code, stdout, stderr } = await byTag(account);
+    expect([code, stdout.includes('virtualMachines')]).toEqual([0, false]);
+    expect(stderr).toContain('Passing over AKS clusters');
+    expect((await byTag(account, 'cluster=other')).code).toBe(3);
+  });
+
+  it('needs its scope', async ({ expect }) => {
+    const { code, stderr } = await run(undefined, ['discover', '--tag', 'a=b']);
+    expect([code, stderr]).toEqual([2, expect.stringContaining('--subscription')]);
+  });
+});
+
+describe.concurrent('from a state', () => {
+  const subscriptionId = '00000000-0000-0000-0000-000000000001';
+  const id = (group, path) =>
+    `/subscriptions/${subscriptionId}/resourceGroups/${group}/providers/Microsoft.${path}`;
+  const subnet = { id: id('net', 'Network/virtualNetworks/vnet/subnets/nodes') };
+  // prettier-ignore
+  const resources = [
+    ['managed', 'azurerm_virtual_network', { id: id('net', 'Network/virtualNetworks/vnet'), subnet: [subnet] }],
+    ['managed', 'azurerm_subnet', subnet],
+    ['managed', 'azurerm_linux_virtual_machine', { id: id('prod', 'Compute/virtualMachines/bastion'), admin_password: 'hunter2' }],
+    ['managed', 'azurerm_linux_virtual_machine_scale_set', { id: id('PROD', 'Compute/virtualMachineScaleSets/a') }],
+    ['managed', 'azurerm_orchestrated_virtual_machine_scale_set', { id: id('prod', 'Compute/virtualMachineScaleSets/b') }],
+    ['managed', 'azurerm_kubernetes_cluster', { id: id('prod', 'ContainerService/managedClusters/aks'), kube_config_raw: 'hunter2' }],
+    ['managed', 'azurerm_kubernetes_cluster_node_pool', { id: id('prod', 'ContainerService/managedClusters/aks/agentPools/gpu') }],
+    ['data', 'azurerm_lb', { id: id('prod', 'Network/loadBalancers/theirs') }],
+  ];
+  const shown = {
+    format_version: '1.0',
+    values: {
+      root_module: {
+        child_modules: [
+          {
+            resources: resources.map(([mode, type, values]) => ({
+              address: `module.m.${type}.this`,
+              mode,
+              type,
+              values,
+            })),
+          },
+        ],
+      },
+    },
+  };
+  const raw = {
+    version: 4,
+    resources: resources.map(([mode, type, attributes]) => ({
+      mode,
+      type,
+      name: 'this',
+      instances: [{ attributes }],
+    })),
+  };
+  const discover = (state, ...flags) =>
+    run(undefined, ['discover', '--from-terraform', '-', ...flags], JSON.stringify(state));
+
+  it.for([
+    ['shown', shown],
+    ['raw', raw],
+  ])('groups a %s one by scope', async ([, state], { expect }) => {
+    const { stdout, stderr } = await discover(state);
+    const scope = { subscriptionId, resourceGroup: 'prod' };
+    expect(await stored(stdout)).toEqual({
+      net: { ...scope, resourceGroup: 'net', subnet: { virtualNetwork: 'vnet', name: 'nodes' } },
+      prod: { ...scope, virtualMachines: { names: ['bastion'] }, aksCluster: { name: 'aks' } },
+      'prod-a': { ...scope, scaleSet: { name: 'a' } },
+      'prod-b': { ...scope, scaleSet: { name: 'b' } },
+    });
+    expect(stdout + stderr).not.toContain('hunter2');
+  });
+
+  it('keeps to --resource-group', async ({ expect }) => {
+    const { stdout } = await discover(raw, '--resource-group', 'NET');
+    expect(Object.keys(await stored(stdout))).toEqual(['net']);
+  });
+});
