@@ -9,6 +9,9 @@ settings:
       tenantId:
         default: ''
         help: Its tenant, if not the cluster's
+      projectToken:
+        default: false
+        help: Mounts the service account's token for Azure, in a cluster with no workload identity webhook
     cloud:
       default: ''
       flag: true

@@ -4,10 +4,23 @@ schemas:
   - &namespaces { items: { type: string, pattern: '^[a-z0-9]([-a-z0-9]*[a-z0-9])?$' } }
 
 settings:
+  fullnameOverride:
+    default: ''
+    help: What every object's name begins with. If empty, the release's name, with the chart's added if it lacks it
+    schema: { pattern: '^([a-z0-9]([-a-z0-9]*[a-z0-9])?)?$' }
+  commonLabels:
+    default: {}
+    help: More labels for every object and pod
+    schema: *labels
+
   image:
     registry:
       default: ''
       help: Where you pushed the image, such as registry.example.com/platform
+    repository:
+      default: ''
+      help: The image's whole name, without a tag. It wins over `registry`
+      schema: { pattern: '^([^@:/]+(:[0-9]+)?/)?[^@:]*$' }
     tag:
       default: ''
       help: If empty, the chart's own version
@@ -35,6 +48,10 @@ settings:
       default: 1
       help: One leads, and the others stand by
       schema: { type: integer, minimum: 0 }
+    podDisruptionBudget:
+      enabled:
+        default: true
+        help: With more than one replica, lets a drain evict only one at a time
     namespace:
       default: ''
       flag: true

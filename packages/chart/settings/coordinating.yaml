@@ -4,6 +4,10 @@ settings:
     default: 2
     help: One leads. The standby takes over when the leader's own machine goes
     schema: { type: integer, minimum: 0 }
+  podDisruptionBudget:
+    enabled:
+      default: true
+      help: With more than one replica, lets a drain evict only one at a time
   resources:
     default: { requests: { cpu: 50m, memory: 128Mi } }
     help: Memory grows with the number of nodes, so it has no limit

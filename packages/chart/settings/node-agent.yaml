@@ -21,6 +21,11 @@ settings:
       default: Default
       help: Default is the node's resolver, so that a mark never waits for the cluster's DNS
       schema: { enum: [Default, ClusterFirst, ClusterFirstWithHostNet] }
+    updateStrategy:
+      default: { type: RollingUpdate, rollingUpdate: { maxUnavailable: 10% } }
+      help: The DaemonSet's. A node gets no mark while its agent is being replaced
+      schema:
+        propertyNames: { enum: [type, rollingUpdate] }
     metadataUrl:
       default: ''
       flag: true

@@ -59,3 +59,19 @@ settings:
     default: []
     help: Where they are mounted
     schema: { items: { type: object, required: [name, mountPath] } }
+  topologySpreadConstraints:
+    default: []
+    help: If empty, a Deployment prefers a node for each replica. One with no labelSelector gets the workload's
+    schema: { items: { type: object, required: [maxSkew, topologyKey, whenUnsatisfiable] } }
+  serviceAccount:
+    create:
+      default: true
+      help: If false, it must exist. The chart grants it the rights either way
+    name:
+      default: ''
+      help: If empty, the workload's name
+      schema: { pattern: '^([a-z0-9]([-.a-z0-9]*[a-z0-9])?)?$' }
+    annotations:
+      default: {}
+      help: Annotations for it
+      schema: *texts

@@ -1,5 +1,6 @@
 // Completes apps/<name>/chart from the shared source, the app's own part and its built program.
 import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
 import { cp, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -44,7 +45,12 @@ const settings = mergeSettings([
   { controller: workload, agent: workload, ...(isPerNode && { coordinator: workload }) },
 ]);
 
-const crd = execFileSync(process.execPath, [join(app, 'dist/main.js'), 'crds'], {
+const main = join(app, 'dist/main.js');
+// It names its chunks by their content, so any change to the program changes it.
+const programChecksum = createHash('sha256')
+  .update(await readFile(main))
+  .digest('hex');
+const crd = execFileSync(process.execPath, [main, 'crds'], {
   encoding: 'utf8',
 });
 const { group, names } = z
@@ -66,6 +72,7 @@ const files = {
     group,
     plural: names.plural,
     agentOf: own.agentOf,
+    programChecksum,
     flags: {
       controller: flagsOf(settings, 'controller'),
       agent: flagsOf(settings, 'agent'),

@@ -1,6 +1,6 @@
 {{- define "bellwether.fullname" -}}
 {{- $name := contains .Chart.Name .Release.Name | ternary .Release.Name (printf "%s-%s" .Release.Name .Chart.Name) -}}
-{{- $name | replace "." "-" -}}
+{{- .Values.fullnameOverride | default $name | replace "." "-" -}}
 {{- end }}
 
 {{/* The components that are installed, as `names`. An agent for the whole cluster is its coordinator too. */}}
@@ -67,7 +67,12 @@ namespace: {{ quote $root.Release.Namespace }}
 {{- /* For objects outside that namespace, where a namesake of this release may have its own. */}}
 globalName: {{ $name }}.{{ $root.Release.Namespace }}
 selector: {{ toJson $selector }}
-labels: {{ merge $labels $selector | toJson }}
+{{- /* The chart's own labels win, then those for one kind of object, then the common ones. */}}
+ownLabels: {{ merge $labels $selector | toJson }}
+labels: {{ merge dict $labels ($root.Values.commonLabels | default dict) | toJson }}
+serviceAccount:
+  name: {{ $values.serviceAccount.name | default $name | quote }}
+  annotations: {{ merge dict ($cloud.serviceAccountAnnotations | default dict) ($values.serviceAccount.annotations | default dict) | toJson }}
 isPerNode: {{ $isPerNode }}
 coordinates: {{ $coordinates }}
 cordons: {{ or (has "cordon" $actions) (has "drain" $actions) }}
@@ -83,8 +88,8 @@ cloud: {{ toJson $cloud }}
 {{- end }}
 
 {{- define "bellwether.image" -}}
-{{- with .Values.image.registry }}{{ trimSuffix "/" . }}/{{ end -}}
-{{ .Chart.Name }}:{{ .Values.image.tag | default .Chart.AppVersion }}
+{{- $inRegistry := list (trimSuffix "/" .Values.image.registry) .Chart.Name | compact | join "/" -}}
+{{ .Values.image.repository | default $inRegistry }}:{{ .Values.image.tag | default .Chart.AppVersion }}
 {{- with .Values.image.digest }}@{{ . }}{{ end -}}
 {{- end }}
 
@@ -97,14 +102,20 @@ labels: {{- toYaml .labels | nindent 2 }}
 {{- end }}
 
 {{- define "bellwether.serviceAccount" }}
+{{- if .values.serviceAccount.create }}
 ---
 apiVersion: v1
 kind: ServiceAccount
 metadata:
-  {{- include "bellwether.metadata" . | nindent 2 }}
-  {{- with .cloud.serviceAccountAnnotations }}
+  name: {{ quote .serviceAccount.name }}
+  namespace: {{ quote .namespace }}
+  labels: {{- toYaml .labels | nindent 4 }}
+  {{- with .serviceAccount.annotations }}
   annotations: {{- toYaml . | nindent 4 }}
   {{- end }}
+{{- else if .serviceAccount.annotations }}
+{{- fail (printf "With %s.serviceAccount.create off, the chart cannot annotate it. Leave out its annotations and workloadIdentity, and set these yourself: %s." .command (keys .serviceAccount.annotations | sortAlpha | join ", ")) }}
+{{- end }}
 {{- end }}
 
 {{/*
@@ -137,7 +148,7 @@ kind: {{ $kind }}Binding
 metadata: {{- toYaml $metadata | nindent 2 }}
 roleRef: { apiGroup: rbac.authorization.k8s.io, kind: {{ $kind }}, name: {{ quote $name }} }
 subjects:
-  - { kind: ServiceAccount, name: {{ $of.name }}, namespace: {{ quote $of.namespace }} }
+  - { kind: ServiceAccount, name: {{ quote $of.serviceAccount.name }}, namespace: {{ quote $of.namespace }} }
 {{- end }}
 
 {{/*

@@ -8,8 +8,10 @@ metadata: {{- include "bellwether.metadata" . | nindent 2 }}
 spec:
   selector:
     matchLabels: {{- toYaml .selector | nindent 6 }}
-  updateStrategy:
-    rollingUpdate: { maxUnavailable: 10% }
+  {{- /* Helm merges the default's rollingUpdate into any strategy. */}}
+  {{- with .values.updateStrategy }}
+  updateStrategy: {{- eq (toString .type) "OnDelete" | ternary (pick . "type") . | toYaml | nindent 4 }}
+  {{- end }}
   template: {{- include "bellwether.pod" . | nindent 4 }}
 {{- end }}
 
@@ -23,6 +25,18 @@ spec:
   selector:
     matchLabels: {{- toYaml .selector | nindent 6 }}
   template: {{- include "bellwether.pod" . | nindent 4 }}
+{{- if and .values.podDisruptionBudget.enabled (gt (int .values.replicas) 1) }}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: {{- include "bellwether.metadata" . | nindent 2 }}
+spec:
+  maxUnavailable: 1
+  {{- /* A replica that cannot start must not hold up a drain. */}}
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector:
+    matchLabels: {{- toYaml .selector | nindent 6 }}
+{{- end }}
 {{- end }}
 
 {{- define "bellwether.pod" -}}
@@ -41,17 +55,17 @@ beside it lie the cluster's CA key, or every pod's Secrets.
 {{- end }}
 {{- end -}}
 metadata:
-  labels: {{- merge dict .labels (.cloud.podLabels | default dict) ($values.podLabels | default dict) | toYaml | nindent 4 }}
-  {{- /* A webhook reads the service account's annotations only when a pod is made. */}}
+  labels: {{- merge dict .ownLabels (.cloud.podLabels | default dict) ($values.podLabels | default dict) .labels | toYaml | nindent 4 }}
   {{- $annotations := deepCopy ($values.podAnnotations | default dict) }}
-  {{- with .cloud.serviceAccountAnnotations }}
+  {{- /* Between two releases the image's tag stays the same, so this is what rolls the pods. */}}
+  {{- $_ := set $annotations "bellwether.dev/program-checksum" .facts.programChecksum }}
+  {{- /* A webhook reads the service account's annotations only when a pod is made. */}}
+  {{- with .serviceAccount.annotations }}
   {{- $_ := set $annotations "bellwether.dev/identity-checksum" (toJson . | sha256sum) }}
   {{- end }}
-  {{- with $annotations }}
-  annotations: {{- toYaml . | nindent 4 }}
-  {{- end }}
+  annotations: {{- toYaml $annotations | nindent 4 }}
 spec:
-  serviceAccountName: {{ .name }}
+  serviceAccountName: {{ quote .serviceAccount.name }}
   automountServiceAccountToken: {{ not .usesKubelet }}
   {{- /* A Service named bellwether would set BELLWETHER_* variables, which are flags. */}}
   enableServiceLinks: false
@@ -60,13 +74,13 @@ spec:
   {{- dict $field . | toYaml | nindent 2 }}
   {{- end }}
   {{- end }}
-  {{- if not .isPerNode }}
+  {{- $byNode := dict "maxSkew" 1 "topologyKey" "kubernetes.io/hostname" "whenUnsatisfiable" "ScheduleAnyway" }}
+  {{- with $values.topologySpreadConstraints | default (.isPerNode | ternary list (list $byNode)) }}
   topologySpreadConstraints:
-    - maxSkew: 1
-      topologyKey: kubernetes.io/hostname
-      whenUnsatisfiable: ScheduleAnyway
-      labelSelector:
-        matchLabels: {{- toYaml .selector | nindent 10 }}
+    {{- range . }}
+    {{- if not (hasKey . "labelSelector") }}{{ $_ := set . "labelSelector" (dict "matchLabels" $.selector) }}{{ end }}
+    - {{ toJson . }}
+    {{- end }}
   {{- end }}
   {{- with .image.pullSecrets }}
   imagePullSecrets:
@@ -104,7 +118,8 @@ spec:
         {{- range .cloud.args }}
         - {{ quote . }}
         {{- end }}
-      {{- if or .isPerNode .coordinates .notifySecret $values.env }}
+      {{- $env := concat (.cloud.env | default list) ($values.env | default list) }}
+      {{- if or .isPerNode .coordinates .notifySecret $env }}
       env:
         {{- if or .isPerNode .coordinates }}
         - name: POD_NAME
@@ -127,7 +142,7 @@ spec:
             secretKeyRef: { name: {{ quote $.notifySecret.name }}, key: {{ quote . }} }
         {{- end }}
         {{- end }}
-        {{- with $values.env }}
+        {{- with $env }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
       {{- end }}

@@ -39,7 +39,7 @@ spec:
       {{- end }}
   matchConditions:
     - name: is-the-{{ $of.command }}
-      expression: request.userInfo.username == 'system:serviceaccount:{{ $of.namespace }}:{{ $of.name }}'
+      expression: request.userInfo.username == 'system:serviceaccount:{{ $of.namespace }}:{{ $of.serviceAccount.name }}'
   variables:
     - name: isPod
       expression: request.resource.resource == 'pods'

@@ -1,7 +1,7 @@
 {{- $monitoring := .Values.monitoring }}
 {{- range $command := (include "bellwether.installed" . | fromYaml).names }}
 {{- $component := include "bellwether.component" (list $ $command) | fromYaml }}
-{{- $metadata := dict "name" $component.name "namespace" $component.namespace "labels" (merge dict $component.labels ($monitoring.labels | default dict)) }}
+{{- $metadata := dict "name" $component.name "namespace" $component.namespace "labels" (merge dict $component.ownLabels ($monitoring.labels | default dict) $component.labels) }}
 
 {{- if $monitoring.podMonitor }}
 ---
@@ -42,7 +42,7 @@ kind: ConfigMap
 metadata:
   name: {{ include "bellwether.fullname" . }}-dashboard
   namespace: {{ quote .Release.Namespace }}
-  labels: {{- toYaml $monitoring.dashboardLabels | nindent 4 }}
+  labels: {{- merge dict ($monitoring.dashboardLabels | default dict) (.Values.commonLabels | default dict) | toYaml | nindent 4 }}
 data:
   {{ .Chart.Name }}.json: | {{- .Files.Get "generated/dashboard.json" | nindent 4 }}
 {{- end }}

@@ -4,8 +4,15 @@
 {{- fail "There is nothing to install. Set controller.enabled, agent.enabled or coordinator.enabled." }}
 {{- end }}
 {{- $notifies := false }}
+{{- $accounts := dict }}
 {{- range $names }}
-{{- if (include "bellwether.component" (list $ .) | fromYaml).notifySecret }}{{ $notifies = true }}{{ end }}
+{{- $of := include "bellwether.component" (list $ .) | fromYaml }}
+{{- if $of.notifySecret }}{{ $notifies = true }}{{ end }}
+{{- /* Each would get the other's rights, and be held to the other's admission policy. */}}
+{{- with get $accounts $of.serviceAccount.name }}
+{{- fail (printf "The %s and the %s cannot share a service account. Change %s.serviceAccount.name." . $of.command $of.command) }}
+{{- end }}
+{{- $_ := set $accounts $of.serviceAccount.name . }}
 {{- end }}
 {{- with .Values.notify }}
 {{- if and .secret.name (not $notifies) }}

@@ -28,8 +28,8 @@ export const helm = (args, values = {}) =>
   run('helm', [...args, '--values=-'], JSON.stringify(values));
 
 /** The objects of a release that is named after its chart, in the namespace `bellwether`. */
-export async function render(app, values?) {
-  const args = ['template', `bellwether-${app}`, chartOf(app), '--namespace=bellwether'];
+export async function render(app, values?, chart = chartOf(app)) {
+  const args = ['template', `bellwether-${app}`, chart, '--namespace=bellwether'];
   return parseAllDocuments(await helm(args, values)).flatMap((document) => document.toJS() ?? []);
 }
 

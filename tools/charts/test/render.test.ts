@@ -104,6 +104,26 @@ test.for([
   ['azure', { coordinator: { action: 'evict' } }, 'action'],
   ['azure', { coordinator: { maxDraining: 0 } }, 'maxDraining'],
   ['azure', { coordinator: { maxDraining: '101%' } }, 'maxDraining'],
+  ['aws', { image: { repository: 'registry.example.com/agent:1.0' } }, 'repository'],
+  [
+    'aws',
+    { controller: { serviceAccount: { create: false, annotations: { a: 'b' } } } },
+    'cannot annotate',
+  ],
+  [
+    'aws',
+    {
+      controller: { serviceAccount: { name: 'one' } },
+      agent: { enabled: true, serviceAccount: { name: 'one' } },
+    },
+    'cannot share',
+  ],
+  ['azure', { controller: { workloadIdentity: { tenantId: 'tenant' } } }, 'without its clientId'],
+  [
+    'azure',
+    { controller: { workloadIdentity: { projectToken: true, clientId: 'client' } } },
+    'no webhook gives the tenant',
+  ],
   ['azure', { notify: { clusterName: 'prod' } }, 'need notify.secret.name'],
   [
     'azure',

@@ -13,7 +13,23 @@ clusterApi:
   owned: [azureclusters{{ if .ownMachinePools }}, azuremachinepools{{ end }}]
   hasIdentities: true
 {{- with .workloadIdentity }}
-{{- if .clientId }}
+{{- if and .tenantId (not .clientId) }}
+{{- fail "controller.workloadIdentity.tenantId does nothing without its clientId. Set both." }}
+{{- else if .projectToken }}
+{{- /* What the webhook would add. Cluster API's identities bring their own IDs. */}}
+volumes:
+  - name: azure-token
+    projected:
+      sources:
+        - serviceAccountToken: { path: token, audience: 'api://AzureADTokenExchange', expirationSeconds: 3600 }
+volumeMounts: [{ name: azure-token, mountPath: /var/run/secrets/azure/tokens, readOnly: true }]
+env:
+  - { name: AZURE_FEDERATED_TOKEN_FILE, value: /var/run/secrets/azure/tokens/token }
+  {{- if .clientId }}
+  - { name: AZURE_CLIENT_ID, value: {{ quote .clientId }} }
+  - { name: AZURE_TENANT_ID, value: {{ required "With projectToken, no webhook gives the tenant. Set controller.workloadIdentity.tenantId." .tenantId | quote }} }
+  {{- end }}
+{{- else if .clientId }}
 podLabels:
   azure.workload.identity/use: 'true'
 serviceAccountAnnotations:
@@ -21,8 +37,6 @@ serviceAccountAnnotations:
   {{- with .tenantId }}
   azure.workload.identity/tenant-id: {{ quote . }}
   {{- end }}
-{{- else if .tenantId }}
-{{- fail "controller.workloadIdentity.tenantId does nothing without its clientId. Set both." }}
 {{- end }}
 {{- end }}
 {{- end }}
