@@ -1,7 +1,19 @@
 # The image of any one provider, from its built bundle. `npx nx image aws` passes the arguments.
-ARG BASE_IMAGE=gcr.io/distroless/nodejs24-debian13:nonroot
-FROM ${BASE_IMAGE}
+ARG DISTROLESS=gcr.io/distroless/cc-debian13:nonroot
+# Distroless has no tag for a version of Node, and 24.17 and 24.18 reject an IPv6 address in a
+# certificate, such as an API server's.
+ARG NODE_IMAGE=docker.io/library/node:24.21.0-trixie-slim
+# Replaces both, and then neither is pulled.
+ARG BASE_IMAGE
 
+FROM ${NODE_IMAGE} AS node
+FROM ${DISTROLESS} AS distroless-with-node
+COPY --from=node /usr/local/bin/node /nodejs/bin/node
+COPY --from=node /usr/local/LICENSE /nodejs/LICENSE
+
+FROM ${BASE_IMAGE:-distroless-with-node}
+
+ARG DISTROLESS
 ARG BASE_IMAGE
 ARG APP
 ARG VERSION
@@ -16,7 +28,7 @@ LABEL org.opencontainers.image.title="bellwether-${APP}" \
       org.opencontainers.image.created="${CREATED}" \
       org.opencontainers.image.source="${SOURCE}" \
       org.opencontainers.image.licenses="Apache-2.0" \
-      org.opencontainers.image.base.name="${BASE_IMAGE}"
+      org.opencontainers.image.base.name="${BASE_IMAGE:-$DISTROLESS}"
 
 # The bundle is plain JavaScript and nothing is RUN, so another architecture needs no emulator.
 COPY --chmod=755 apps/${APP}/dist /app
