@@ -15,6 +15,7 @@ test('the page of commands names exactly the flags that exist', async () => {
       ['controller', 'agent', 'coordinator', 'check'].map((command) => [app, command]),
     ),
     ['cli', 'status'],
+    ['cli', 'drill'],
     ['cli', 'cleanup'],
   ];
   const helps = await Promise.all(

@@ -1,15 +1,16 @@
 import {
   ApiError,
   cleanupPatch,
+  clusterFlags,
+  connectTo,
   defineCommand,
-  KubeClient,
-  kubeconfigFlags,
   listAll,
   nodes as nodeResource,
   nodeSchema,
   pathOf,
   switchFlag,
   tracesOn,
+  type KubeClient,
   type Node,
 } from '@bellwether/core/internal';
 import { printError, printWarning } from './print-error.ts';
@@ -35,9 +36,10 @@ export const cleanup = defineCommand({
   name: 'cleanup',
   summary:
     "take Bellwether's notices, conditions, labels, taints and cordons off the Nodes; stop the agents first",
-  flags: { dryRun: switchFlag('say what would be removed, and write nothing'), ...kubeconfigFlags },
+  example: '--dry-run',
+  flags: { dryRun: switchFlag('say what would be removed, and write nothing'), ...clusterFlags },
   async run(flags, { clock, signal }) {
-    const client = await KubeClient.connect(flags.kubeconfig, clock);
+    const client = await connectTo(flags, clock);
     let unread = 0;
     const skip = (problem: string) => {
       printWarning(problem);

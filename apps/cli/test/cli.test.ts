@@ -3,10 +3,11 @@ import { chmodSync, mkdirSync, symlinkSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
-import { runProgram, startControlPlane } from '@bellwether/testkit';
+import { runProgram, startControlPlane, startProgram } from '@bellwether/testkit';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import manifest from '../package.json' with { type: 'json' };
-import { age } from '../src/branches.ts';
+import { age } from '../src/status/branches.ts';
+import { formats } from '../src/status/report.ts';
 
 const main = fileURLToPath(new URL('../dist/main.js', import.meta.url));
 const exclusion = 'node.kubernetes.io/exclude-from-external-load-balancers';
@@ -115,6 +116,11 @@ test.each([
   );
 });
 
+test("a cloud's command names the programs that have it", async () => {
+  const { code, stderr } = await runProgram(main, ['check', '-f', 'check.yaml']);
+  expect([code, stderr]).toEqual([2, expect.stringContaining('bellwether-aws check')]);
+});
+
 describe('status', () => {
   test('draws every check and every node with a notice', async () => {
     const { code, stdout } = await run(['status', '-A']);
@@ -127,18 +133,18 @@ describe('status', () => {
     ).toEqual([
       '✔ ToyCheck default/fine Provisioned True 2h',
       ' └─ ✔ NetworkReady Ready True 2h',
+      '? ToyCheck team/new NotProbed',
+      ' No controller has probed it yet.',
       '✘ ToyCheck team/locked Failed False, Error 2h',
       ' Needs a person: Unauthorized',
       ' └─ ✘ NetworkReady Unauthorized False, Error 2h',
       ' No [2Jentry.',
-      '? ToyCheck team/new NotProbed',
-      ' No controller has probed it yet.',
-      '✘ Node doomed Cordoned',
-      expect.stringMatching(/^ └─ ✘ Terminating TerminationRequested True \dm$/),
-      ' About doomed.',
       '● Node held CordonedByAnother',
       expect.stringMatching(/^ └─ ● MaintenanceScheduled Reboot True \dm$/),
       ' About held.',
+      '✘ Node doomed Cordoned',
+      expect.stringMatching(/^ └─ ✘ Terminating TerminationRequested True \dm$/),
+      ' About doomed.',
       '',
       'Checks: 1 of 3 ready, 1 needs a person. Nodes with a notice: 2.',
       '',
@@ -152,6 +158,80 @@ describe('status', () => {
     };
     expect(await names()).toEqual(['fine', 'doomed', 'held']);
     expect(await names('-n', 'team')).toEqual(['locked', 'new', 'doomed', 'held']);
+  });
+
+  test.for([
+    [
+      ['--problems', '-A'],
+      ['locked', 'new', 'doomed', 'held'],
+    ],
+    [
+      ['-A', 'locked', 'quiet'],
+      ['locked', 'quiet'],
+    ],
+    [['--problems', 'team/locked', 'fine', 'quiet', '-A'], ['locked']],
+    [['-A', '-l', 'no-such=label'], []],
+  ])('%j selects', async ([args, expected]) => {
+    const { checks, nodes } = JSON.parse((await run(['status', '-o', 'json', ...args])).stdout);
+    const names = [
+      ...checks.map(({ metadata }) => metadata.name),
+      ...nodes.map(({ name }) => name),
+    ];
+    expect(names).toEqual(expected);
+  });
+
+  test('names a name or a context that it does not know', async () => {
+    expect(await run(['status', 'nobody'])).toMatchObject({
+      code: 1,
+      stderr: 'bellwether: No check or Node is named nobody.\n',
+    });
+    const { code, stderr } = await run(['status', '--context', 'elsewhere']);
+    expect([code, stderr]).toEqual([2, expect.stringContaining('elsewhere')]);
+  });
+
+  test('--watch shows that a controller has gone, and that one is back', async (context) => {
+    const leases = '/apis/coordination.k8s.io/v1/namespaces/team/leases';
+    const name = 'bellwether-toy-controller-0123abcd';
+    const renewTime = (minutes) => ago(minutes).replace('Z', '000Z');
+    const spec = { holderIdentity: 'a', leaseDurationSeconds: 600, renewTime: renewTime(20) };
+    const watching = startProgram(main, ['status', '--watch', '--kubeconfig', plane.kubeconfig]);
+    context.onTestFinished(() => watching.kill('SIGKILL'));
+    const last = () => watching.stdout().trim().split('\n\n').at(-1);
+    await expect.poll(last).toMatch(/^Checks:/);
+
+    await plane.create(leases, { metadata: { name }, spec });
+    await expect.poll(last).toMatch(/^No controller is running for ToyCheck\.\nChecks:/);
+    await plane.patch(`${leases}/${name}`, { spec: { renewTime: renewTime(0) } });
+    await expect.poll(last).toMatch(/^Checks:/);
+    expect(await watching.stop()).toEqual({ code: 0, signal: null });
+  });
+
+  test('ends on the problems among 200 checks, within 80 columns', () => {
+    const reason = 'DeploymentProvisioningStateRunning';
+    const bad = {
+      status: 'False',
+      severity: 'Warning',
+      reason,
+      message: 'Wait for it. '.repeat(20),
+    };
+    const checks = Array.from({ length: 200 }, (_, n) => {
+      const name = `production-eu-west-cluster-${n}-azuremachinepool`;
+      const check = toyCheck(
+        'a-team-of-ours',
+        name,
+        n < 3 ? bad : { status: 'True', reason: 'Ready' },
+      );
+      return { ...check, metadata: { ...check.metadata, generation: 1 } };
+    });
+    const view = { names: [], style: { color: false, columns: 80 }, now: Date.now() };
+    const lines = formats.tree({ checks, nodes: [], withoutController: [] }, view).split('\n');
+    expect(lines.filter((line) => line.length > 80)).toEqual([]);
+    expect(
+      lines
+        .slice(-30)
+        .join()
+        .match(/cluster-[012]-/g),
+    ).toHaveLength(3);
   });
 
   test('names what it may not read', async () => {

@@ -5,14 +5,26 @@ import { createLogger } from '../util/logger.ts';
 import { oneLine } from '../util/text.ts';
 import { childController } from '../util/timeout.ts';
 import { UsageError } from '../util/usage-error.ts';
-import { addFlags, choice, readFlags, type Flags, type FlagValues } from './flags.ts';
+import {
+  addFlags,
+  choice,
+  closeSwitches,
+  readFlags,
+  requiredFlags,
+  type Flags,
+  type FlagValues,
+} from './flags.ts';
 
 export interface Command<F extends Flags = Flags> {
   name: string;
   summary: string;
   flags: F;
+  /** What it takes beside flags. `usage` is as in `<node>` or `[name...]`. */
+  arguments?: { usage: string; help: string };
+  /** What follows its name in the example of `--help`. Required flags are added. */
+  example?: string;
   /** Gives the exit code. */
-  run(flags: FlagValues<F>, context: Context): Promise<number>;
+  run(flags: FlagValues<F>, context: Context, args?: readonly string[]): Promise<number>;
 }
 
 export function defineCommand<F extends Flags>(command: Command<F>): Command {
@@ -24,6 +36,8 @@ export interface Program {
   version: string;
   summary: string;
   commands: readonly Command[];
+  /** By its name, where to find a command that people may look for here, as a sentence. */
+  elsewhere?: Readonly<Record<string, string>>;
 }
 
 const logFlags = {
@@ -57,17 +71,37 @@ async function parseAndRun(program: Program): Promise<number> {
     .exitOverride()
     .configureOutput({ outputError: () => undefined });
 
+  const [, , name = '', ...given] = process.argv;
+  if (program.elsewhere && Object.hasOwn(program.elsewhere, name)) {
+    throw new UsageError(program.elsewhere[name]);
+  }
+  const examples = (commands: readonly Command[]) =>
+    `\nExample:\n${commands.map((command) => `  ${exampleOf(program, command)}`).join('\n')}`;
+  parser.addHelpText('after', examples(program.commands));
+
   for (const command of program.commands) {
     const subcommand = parser.command(command.name).description(command.summary);
+    if (command.arguments) subcommand.argument(command.arguments.usage, command.arguments.help);
+    subcommand.addHelpText('after', examples([command]));
     addFlags(subcommand, { ...command.flags, ...logFlags });
     subcommand.action(async () => {
       const flags = readFlags(subcommand, command.flags);
       const log = await createLogger(readFlags(subcommand, logFlags).logLevel);
-      exitCode = await command.run(flags, { clock: systemClock, log, signal: shutdownSignal() });
+      const context = { clock: systemClock, log, signal: shutdownSignal() };
+      exitCode = await command.run(flags, context, subcommand.args);
     });
   }
-  await parser.parseAsync();
+  const chosen = program.commands.find((command) => command.name === name);
+  const args = chosen?.arguments && [name, ...closeSwitches(given, chosen.flags)];
+  await parser.parseAsync(args ?? process.argv.slice(2), { from: 'user' });
   return exitCode;
+}
+
+function exampleOf(program: Program, { name, flags, example = '' }: Command): string {
+  const required = requiredFlags(flags).filter(
+    (flag) => !example.includes(flag.split(' ')[0] ?? ''),
+  );
+  return [program.name, name, ...required, example].join(' ').trim();
 }
 
 /** A second signal finds no handler, and ends the process at once. */

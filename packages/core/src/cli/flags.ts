@@ -83,3 +83,23 @@ export function readFlags<F extends Flags>(command: Command, flags: F): FlagValu
   });
   return Object.fromEntries(values) as FlagValues<F>;
 }
+
+/** Each flag that must be given, as in `--node-name NAME`. */
+export function requiredFlags(flags: Flags): string[] {
+  return Object.entries(flags)
+    .filter(([, flag]) => !flag.schema.safeParse(flag.default).success)
+    .map(([name, { value = '' }]) => `--${kebabCase(name)} ${value.toUpperCase()}`);
+}
+
+/** Gives each switch its value, so that the word after it is left to be an argument. */
+export function closeSwitches(args: readonly string[], flags: Flags): string[] {
+  return args.map((arg, index) => {
+    const [name] =
+      Object.entries(flags).find(
+        ([name, { value, short }]) =>
+          !value && (arg === `--${kebabCase(name)}` || (short && arg === `-${short}`)),
+      ) ?? [];
+    const hasValue = /^(true|false)$/.test(args[index + 1] ?? '');
+    return name && !hasValue ? `--${kebabCase(name)}=true` : arg;
+  });
+}

@@ -23,9 +23,18 @@ export const kubeconfigFlags = {
   },
 } satisfies Flags;
 
+export const clusterFlags = {
+  ...kubeconfigFlags,
+  context: {
+    help: "the kubeconfig's context to use; else its current one",
+    value: 'name',
+    schema: z.string().min(1, 'must name a context').optional(),
+  },
+} satisfies Flags;
+
 /** What every long-running command takes. */
 export const serviceFlags = {
-  ...kubeconfigFlags,
+  ...clusterFlags,
   listen: {
     help: 'serve /healthz, /readyz and /metrics here',
     value: 'host:port',

@@ -51,37 +51,74 @@ function wrap(text: string, width: number): string[] {
   return text.match(new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S+`, 'g')) ?? [];
 }
 
+interface Line {
+  row: Row;
+  stem: string;
+  /** The stem of the further lines of this row. */
+  under: string;
+  texts: string[];
+}
+
+function linesOf(branch: Branch): Line[] {
+  const line = (row: Row, stem: string, under: string) => {
+    return { row, stem, under, texts: [row.label, ...row.cells].map(oneLine) };
+  };
+  return [
+    line(branch, '', '  '),
+    ...branch.children.map((row, index) =>
+      index === branch.children.length - 1
+        ? line(row, '  └─ ', '       ')
+        : line(row, '  ├─ ', '  │    '),
+    ),
+  ];
+}
+
+const lengthsOf = ({ texts, stem }: Line) =>
+  texts.map((text, column) => text.length + (column ? 0 : stem.length));
+
+function widthsOf(lines: readonly Line[]): number[] {
+  const widths: number[] = [];
+  for (const line of lines) {
+    lengthsOf(line).forEach(
+      (length, column) => (widths[column] = Math.max(widths[column] ?? 0, length)),
+    );
+  }
+  return widths;
+}
+
 /** Draws branches and their children. Every text is made safe for a terminal. */
 export function drawTree(branches: readonly Branch[], { color, columns = 0 }: TreeStyle): string {
   const paint = (format: Parameters<typeof styleText>[0], text: string) =>
     color && text ? styleText(format, text, { validateStream: false }) : text;
-  const lines = branches.flatMap((branch) => [
-    { row: branch, stem: '', under: '  ' },
-    ...branch.children.map((row, index) =>
-      index === branch.children.length - 1
-        ? { row, stem: '  └─ ', under: '       ' }
-        : { row, stem: '  ├─ ', under: '  │    ' },
-    ),
-  ]);
-  const widths: number[] = [];
-  const table = lines.map((line) => {
-    const texts = [line.row.label, ...line.row.cells].map(oneLine);
-    const lengths = texts.map((text, column) => text.length + (column ? 0 : line.stem.length));
-    lengths.forEach((length, column) => (widths[column] = Math.max(widths[column] ?? 0, length)));
-    return { ...line, texts, lengths };
-  });
+  const fits = (widths: readonly number[]) =>
+    !columns || widths.reduce((sum, width) => sum + width + 2, 0) <= columns;
 
-  return table
-    .map(({ row, stem, under, texts, lengths }) => {
-      const { sign, color: hue } = symbols[row.tone];
-      const cells = texts.map((text, column) => {
-        const padding = ' '.repeat((widths[column] ?? 0) - (lengths[column] ?? 0));
-        const formats = [stem ? 'reset' : 'bold', hue] as const;
-        return paint(formats[column] ?? 'dim', text) + padding;
-      });
-      const head = `${paint('dim', stem)}${paint(hue, sign)} ${cells.join('  ')}`.trimEnd();
-      const message = row.message ? wrap(oneLine(row.message), columns - under.length) : [];
-      return [head, ...message.map((line) => paint('dim', under) + line), ''].join('\n');
+  function draw(line: Line, aligned: readonly number[]): string {
+    const { row, stem, under, texts } = line;
+    const { sign, color: hue } = symbols[row.tone];
+    const lengths = lengthsOf(line);
+    const widths = fits(aligned) ? aligned : lengths;
+    const cells = texts.map((text, column) => {
+      const padding = ' '.repeat((widths[column] ?? 0) - (lengths[column] ?? 0));
+      const formats = [stem ? 'reset' : 'bold', hue] as const;
+      return paint(formats[column] ?? 'dim', text) + padding;
+    });
+    const room = columns - under.length;
+    const [first = '', ...more] = fits(widths) ? [cells.join('  ')] : wrap(texts.join('  '), room);
+    const head = `${paint('dim', stem)}${paint(hue, sign)} ${first}`;
+    const below = [...more, ...(row.message ? wrap(oneLine(row.message), room) : [])];
+    return [head, ...below.map((text) => paint('dim', under) + text)]
+      .map((text) => `${text.trimEnd()}\n`)
+      .join('');
+  }
+
+  // Columns line up across the tree if that fits the width, else within each branch.
+  const groups = branches.map(linesOf);
+  const overall = widthsOf(groups.flat());
+  return groups
+    .flatMap((lines) => {
+      const widths = fits(overall) ? overall : widthsOf(lines);
+      return lines.map((line) => draw(line, widths));
     })
     .join('');
 }

@@ -229,3 +229,12 @@ async function send(
   const isBudgets = request.path.endsWith('/eviction') && said.trimStart().startsWith('{');
   throw status === 429 && retryAfter && !isBudgets ? new Throttled(refusal, retryAfter) : refusal;
 }
+
+export interface ClusterOptions {
+  kubeconfig: string | undefined;
+  context?: string | undefined;
+}
+
+/** The client for `--kubeconfig` and `--context`. */
+export const connectTo = ({ kubeconfig, context }: ClusterOptions, clock: Clock) =>
+  KubeClient.connect(kubeconfig, clock, { context });

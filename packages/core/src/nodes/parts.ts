@@ -1,5 +1,5 @@
 import { hostname } from 'node:os';
-import { KubeClient } from '../kube/client.ts';
+import { connectTo, type ClusterOptions } from '../kube/client.ts';
 import { EventRecorder } from '../kube/events.ts';
 import { WatchCache } from '../kube/watch-cache.ts';
 import type { Metrics } from '../runtime/metrics.ts';
@@ -13,7 +13,7 @@ export type AgentParts = Awaited<ReturnType<typeof assembleAgent>>;
 
 /** What an agent and a coordinator are made of, for the life of the process. */
 export async function assembleAgent(
-  flags: ActionOptions & { kubeconfig: string | undefined },
+  flags: ActionOptions & ClusterOptions,
   {
     component,
     metrics,
@@ -21,7 +21,7 @@ export async function assembleAgent(
   }: { component: string; metrics: Metrics; fieldSelector?: string },
   context: Context,
 ) {
-  const client = await KubeClient.connect(flags.kubeconfig, context.clock);
+  const client = await connectTo(flags, context.clock);
   const events = new EventRecorder(client, component, context);
   return {
     flags,

@@ -32,6 +32,7 @@ export function checkCommands<
   return [
     defineCommand({
       name: 'controller',
+      example: '--leader-elect --listen :8080',
       summary: `keep the status of every ${kind.name} true`,
       flags: { ...controllerFlags, ...cloud.flags, ...(cloud.clusterApi?.flags as ControllerOnly) },
       async run(flags, context) {
@@ -44,6 +45,7 @@ export function checkCommands<
     }),
     defineCommand({
       name: 'check',
+      example: '--file check.yaml --wait 5m',
       summary:
         'probe the checks in a file, with no cluster; ' +
         'exits 0 if all are ready, 1 if not, 2 on bad input, 3 on a terminal failure',
@@ -55,6 +57,7 @@ export function checkCommands<
     }),
     defineCommand({
       name: 'crds',
+      example: '> crd.yaml',
       summary: `print the CustomResourceDefinition of ${kind.name}`,
       flags: {},
       async run() {

@@ -7,7 +7,7 @@ import { secrets, secretStubSchema } from '../../checks/secret-store.ts';
 import { storedCheckSchema } from '../../checks/stored-check.ts';
 import { CloudAccess } from '../../cloud/cloud-access.ts';
 import { IdentityStore } from '../../clusterapi/identity-store.ts';
-import { KubeClient } from '../../kube/client.ts';
+import { connectTo } from '../../kube/client.ts';
 import { EventRecorder } from '../../kube/events.ts';
 import { leaseName, whileLeading, type LeaderContext } from '../../kube/leader-election.ts';
 import { refuseToStart } from '../../kube/start-failure.ts';
@@ -43,7 +43,7 @@ export async function runController<Spec extends CheckSpec, Credentials, Session
   const { namespace, selector } = flags;
   const metrics = new Metrics();
   const notifier = createNotifier(flags, { component: kind.command, metrics }, context);
-  const client = await KubeClient.connect(flags.kubeconfig, clock);
+  const client = await connectTo(flags, clock);
   const events = new EventRecorder(client, kind.command, context);
   const access = new CloudAccess(provider, flags, metrics, context);
   const prober = new Prober(kind, provider, access, clock);

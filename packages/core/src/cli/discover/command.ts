@@ -44,6 +44,7 @@ export function discoverCommand<
 }): Command {
   return defineCommand({
     name: 'discover',
+    example: '--from-terraform terraform.tfstate',
     summary: `print ${cloud.kind.name}s for what has a tag in the cloud, or is in a Terraform state`,
     flags: { ...discoverFlags, ...cloud.flags },
     async run(flags, context) {

@@ -23,6 +23,7 @@ export function nodeAgentCommand<F extends Flags>(cloud: {
 }): Command {
   return defineCommand({
     name: 'agent',
+    example: '--action drain',
     summary: 'mark this Node when the cloud is about to take it away',
     flags: { ...nodeAgentFlags(cloud.defaults), ...cloud.flags },
     async run(flags, context) {
@@ -44,6 +45,7 @@ export function fleetAgentCommand<F extends Flags>(cloud: {
 }): Command {
   return defineCommand({
     name: 'agent',
+    example: '--leader-elect',
     summary: 'mark the Nodes that the cloud is about to take away',
     flags: { ...cloud.flags, ...fleetAgentFlags(cloud.defaults) },
     async run(flags, context) {
@@ -69,6 +71,7 @@ export function coordinatorCommand<F extends Flags>(cloud: {
 }): Command {
   return defineCommand({
     name: 'coordinator',
+    example: '--leader-elect --max-draining 2',
     summary: "give the cluster's drains their turns, and tell people of them",
     flags: { ...cloud.flags, ...coordinatorFlags },
     async run(flags, context) {

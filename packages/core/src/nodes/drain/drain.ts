@@ -5,6 +5,7 @@ import { keyOf } from '../../util/object-key.ts';
 import { timestamp, truncate } from '../../util/text.ts';
 import { childController } from '../../util/timeout.ts';
 import type { Node } from '../node.ts';
+import { isDrill } from '../notices/drill.ts';
 import type { NoticeRecord } from '../notices/record.ts';
 import type { ActionOptions } from '../options.ts';
 import { waitUntil } from '../requeue.ts';
@@ -126,6 +127,8 @@ export class Drain {
     if (left.length > 0 && this.state?.reason === 'PodsEvicted') this.#beganAt = now;
     const beganAt = this.#beganAt;
     const deadline = (this.deadline = this.#nextDeadline());
+    // A drill overrides no budget, shortens no grace period, and misses no deadline that pages.
+    const stopBy = this.target.notices.every(isDrill) ? Infinity : deadline;
     if (isFirst) this.#reportStart(left.length);
     evictor.track(left);
 
@@ -135,9 +138,9 @@ export class Drain {
     const { requests, againAt } =
       now < evictFrom
         ? { requests: [], againAt: evictFrom }
-        : planEvictions(left, evictor, { now, beganAt, deadline, deleteAtDeadline });
+        : planEvictions(left, evictor, { now, beganAt, deadline, stopBy, deleteAtDeadline });
     for (const { pod, verb } of this.leader.mayWrite() ? requests : []) {
-      void evictor.send(pod, verb, deadline).then(() => {
+      void evictor.send(pod, verb, stopBy).then(() => {
         // A drain that has been stopped makes no more plans.
         if (this.#running.signal.aborted) evictor.flushEvents();
         else this.#planSoon();
@@ -150,7 +153,7 @@ export class Drain {
       // Even an empty node gives load balancers their time, since they may route through it.
       if (now >= evictFrom) this.#setState(drainStates.drained);
       else this.#showPods(left);
-    } else if (isIdle && now >= deadline && !this.#missed.has(deadline)) {
+    } else if (isIdle && now >= stopBy && !this.#missed.has(deadline)) {
       this.#missDeadline(left);
     } else if (isIdle || now >= this.#showAt || this.state?.reason === 'PodsEvicted') {
       this.#showAt = now + showEveryMs;

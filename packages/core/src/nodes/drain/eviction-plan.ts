@@ -36,6 +36,8 @@ export interface DrainTimes {
   beganAt: number;
   /** Infinity if there is none. */
   deadline: number;
+  /** By when pods must have stopped: the deadline, or Infinity in a drill. */
+  stopBy: number;
   deleteAtDeadline: boolean;
 }
 
@@ -51,10 +53,10 @@ export function planEvictions(
   history: EvictionHistory,
   times: DrainTimes,
 ): EvictionPlan {
-  const { now, deadline, deleteAtDeadline } = times;
+  const { now, deadline, stopBy, deleteAtDeadline } = times;
   const attemptOf = (pod: Pod) => history.attempts.get(pod.metadata.uid);
   const paceOf = (pod: Pod) => history.paces.get(pod.metadata.namespace);
-  const lastCallAt = deleteAtDeadline ? deadline - lastCallMs : Infinity;
+  const lastCallAt = deleteAtDeadline ? stopBy - lastCallMs : Infinity;
   const wakeUps = [lastCallAt, deadline];
 
   // Each request in flight takes a place under its verb, its namespace and its blocker.
@@ -78,8 +80,8 @@ export function planEvictions(
   const requests: EvictionPlan['requests'] = [];
   for (const pod of inEvictionOrder(pods, history.attempts)) {
     const attempt = attemptOf(pod);
-    const isDone = attempt?.state === 'accepted' && attempt.deadline <= deadline;
-    if (isDone || (pod.metadata.deletionTimestamp && !cappedGrace(pod, deadline, now))) continue;
+    const isDone = attempt?.state === 'accepted' && attempt.deadline <= stopBy;
+    if (isDone || (pod.metadata.deletionTimestamp && !cappedGrace(pod, stopBy, now))) continue;
 
     const hasFailed = attempt?.state === 'failed' || hanging.has(pod.metadata.namespace);
     const verb = now >= lastCallAt && hasFailed ? 'delete' : 'evict';

@@ -1,6 +1,7 @@
 import type { NoticeKind } from '../../provider/notice.ts';
 import { findCondition } from '../../status/conditions.ts';
 import type { Node } from '../node.ts';
+import { isDrill } from '../notices/drill.ts';
 import { isMarked, marks, noticeKinds } from '../notices/marks.ts';
 import type { NoticeRecord } from '../notices/record.ts';
 import type { Standing } from '../notices/standing.ts';
@@ -56,6 +57,7 @@ export function planFor(node: Node, standing: Standing, now: number): Plan {
   const forcedFrom = needsTurn ? Math.min(...drains.map(forcedAt)) : Infinity;
   const waitingFor = needsTurn && now < forcedFrom ? drains : [];
   const cordonFor = acted.filter((notice) => !waitingFor.includes(notice));
+  const drainFor = cordonFor.filter(({ action }) => action === 'drain');
 
   const hadCordon = (kind: NoticeKind) => node.cordonedFor.includes(marks[kind].type);
   // Another program's cordon is lifted only once the Node shows that its cause has ended.
@@ -69,7 +71,8 @@ export function planFor(node: Node, standing: Standing, now: number): Plan {
   const edges = [...notices.flatMap(windowWithSlack), forcedFrom].filter((at) => at > now);
   return {
     cordonFor,
-    drainFor: cordonFor.filter(({ action }) => action === 'drain'),
+    // A real notice takes over from a drill.
+    drainFor: drainFor.every(isDrill) ? drainFor : drainFor.filter((notice) => !isDrill(notice)),
     waitingFor,
     isForced: now >= forcedFrom,
     isDrainOver: !mayStand && !due.some(({ action }) => action === 'drain'),

@@ -5,6 +5,7 @@ import { NodeWriter, type WriteOutcome } from '../node-writer.ts';
 import type { Node } from '../node.ts';
 import type { AgentParts } from '../parts.ts';
 import { requeueAt, waitAfter } from '../requeue.ts';
+import { isDrill } from './drill.ts';
 import { markChanges, type Mark } from './marks.ts';
 import { annotationChanges } from './record.ts';
 import { standingNotices } from './standing.ts';
@@ -49,7 +50,7 @@ export class ConditionReconciler {
       return requeueAt(standing.changesAt, now);
     }
 
-    const cause = `${answers.version} ${conditions.length}`;
+    const cause = `${answers.version} ${conditions.length} ${standing.own.find(isDrill)?.id ?? ''}`;
     let outcome = await this.#write(node, { cause, conditions, annotations });
     const raised = conditions.filter(({ status }) => status === 'True');
     if (outcome.is === 'refused' && raised.length > 0 && Object.keys(annotations).length > 0) {

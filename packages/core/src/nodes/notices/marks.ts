@@ -2,6 +2,8 @@ import type { Notice, NoticeKind } from '../../provider/notice.ts';
 import { findCondition } from '../../status/conditions.ts';
 import { camelCase, compareText, oneLine, timestamp } from '../../util/text.ts';
 import type { Node, NodeCondition } from '../node.ts';
+import { isDrill, isDrillTaken } from './drill.ts';
+import type { NoticeRecord } from './record.ts';
 
 /** The Node conditions that Bellwether owns. Without a fixed reason, the event's type is the reason. */
 export const marks: Record<NoticeKind, { type: string; reason?: string }> = {
@@ -30,7 +32,7 @@ export interface Mark {
 /** The conditions to write. A quiet node gets none, not even a False one. */
 export function markChanges(
   conditions: readonly NodeCondition[],
-  standing: { notices: readonly Notice[]; cleared: ReadonlySet<NoticeKind> },
+  standing: { notices: readonly NoticeRecord[]; cleared: ReadonlySet<NoticeKind> },
   now: number,
 ): Mark[] {
   return noticeKinds.flatMap((kind) => {
@@ -38,7 +40,7 @@ export function markChanges(
     const current = findCondition(conditions, type);
     // Every program must choose the same one, whichever order it knows them in.
     const [wanted] = standing.notices
-      .filter((notice) => notice.kind === kind)
+      .filter((notice) => notice.kind === kind && (!isDrill(notice) || isDrillTaken(notice)))
       .map((notice) => ({
         imminence: imminence(notice),
         reason: reason ?? camelCase(notice.type),

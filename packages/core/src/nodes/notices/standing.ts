@@ -3,6 +3,7 @@ import { findCondition } from '../../status/conditions.ts';
 import { oneLine, truncate } from '../../util/text.ts';
 import { isNodeReady, type Node } from '../node.ts';
 import type { ActionOptions } from '../options.ts';
+import { isDrill, takenDrill } from './drill.ts';
 import { isMarked, marks } from './marks.ts';
 import type { NoticeRecord } from './record.ts';
 import type { FoundNotice, SourceAnswers } from './store.ts';
@@ -54,8 +55,13 @@ export function standingNotices(
 
   const confirmed = oncePerId(answers.found, stored).map(record);
   const isWithdrawn = ({ owner, kind }: NoticeRecord) => answers.answered.get(owner)?.has(kind);
+  const isOurDrill = (notice: NoticeRecord) => answers.isAgent && isDrill(notice);
+  const drills = stored
+    .filter((notice) => isOurDrill(notice) && now < (notice.deadline ?? 0))
+    .map((notice) => takenDrill(notice, policy.action));
   // Another's, or our own from before a restart, of which the source has not spoken since.
   const kept = stored
+    .filter((notice) => !isOurDrill(notice))
     .filter((notice) => !confirmed.some((other) => isSame(other, notice)) && !isWithdrawn(notice))
     .filter(({ expires }) => !isRunning || now < expires);
   // The Node alone carries a drain on, unless the machine has outlived the notice.
@@ -66,10 +72,10 @@ export function standingNotices(
 
   const times = [...confirmed.map(renewalAt), ...kept.map(({ expires }) => expires)];
   return {
-    notices: [...confirmed, ...kept],
-    own: [...confirmed, ...resumed],
+    notices: [...confirmed, ...drills, ...kept],
+    own: [...confirmed, ...drills, ...resumed],
     cleared: new Set([...answers.adopted, ...stored.map(({ kind }) => kind)]),
-    changesAt: isRunning ? Math.min(...times) : Infinity,
+    changesAt: Math.min(...(isRunning ? times : []), ...drills.map(({ deadline = 0 }) => deadline)),
   };
 }
 

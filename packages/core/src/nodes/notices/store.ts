@@ -21,6 +21,8 @@ export interface SourceAnswers {
   answered: ReadonlyMap<string, ReadonlySet<NoticeKind>>;
   /** The kinds whose mark this program may withdraw even if no notice on the Node stands for it. */
   adopted: ReadonlySet<NoticeKind>;
+  /** A cloud's agent takes up drills. */
+  isAgent: boolean;
   /** Grows with each change in the answers. */
   version: number;
 }
@@ -113,6 +115,7 @@ export class NoticeStore {
       found: this.sources.flatMap(({ name }) => bySource?.get(name)?.found ?? []),
       answered: new Map(owners.map((owner) => [owner, new Set(answeredBy(sourcesOf(owner)))])),
       adopted: new Set(answeredBy(this.sources).filter(mayAdopt)),
+      isAgent: this.options.adoptsMarks,
       version,
     };
   }

@@ -2,10 +2,13 @@
 import {
   checkBranch,
   checkStatusSchema,
+  isReady,
+  marksOf,
   metadataSchema,
-  ownConditions,
+  shownDrain,
   type Branch,
   type Node,
+  type Row,
 } from '@bellwether/core/internal';
 import * as z from 'zod';
 
@@ -45,6 +48,10 @@ function remarkOn({ metadata, spec, status }: Check): string | undefined {
   return `Held by the grace period. ${status.lastError?.description ?? 'An update is under way.'}`;
 }
 
+/** A suspended check is as someone wants it, if it was ready. */
+export const isProblem = (check: Check): boolean =>
+  !isReady(check.status) || (!check.spec.suspend && remarkOn(check) !== undefined);
+
 export function branchOfCheck(check: Check, now: number): Branch {
   const branch = checkBranch(check.kind, check, (condition) => [
     [condition?.status, condition?.severity].filter(Boolean).join(', '),
@@ -54,10 +61,10 @@ export function branchOfCheck(check: Check, now: number): Branch {
 }
 
 export const hasNotice = (node: Node): boolean =>
-  node.cordon === 'bellwether' || ownConditions(node).some(({ status }) => status === 'True');
+  node.cordon === 'bellwether' || marksOf(node).some(({ status }) => status === 'True');
 
 export function branchOfNode(node: Node, now: number): Branch {
-  const children = ownConditions(node).map(
+  const marks = marksOf(node).map(
     ({ type, status, reason = '', message, lastTransitionTime }) =>
       ({
         tone: status !== 'True' ? 'good' : type === 'Terminating' ? 'bad' : 'waiting',
@@ -66,12 +73,30 @@ export function branchOfNode(node: Node, now: number): Branch {
         message: status === 'True' ? message : undefined,
       }) as const,
   );
+  const children = [...marks, ...drainRow(node, now)];
   const tones = children.map(({ tone }) => tone);
   const cordon = { nobody: 'Schedulable', bellwether: 'Cordoned', another: 'CordonedByAnother' };
   return {
     tone: (['bad', 'waiting'] as const).find((tone) => tones.includes(tone)) ?? 'good',
     label: `Node ${node.metadata.name}`,
     cells: [cordon[node.cordon]],
+    message:
+      node.turn &&
+      `It has had its turn to drain for ${age(new Date(node.turn.grantedAt).toISOString(), now)}.`,
     children,
   };
+}
+
+/** Its message has the deadline, the pods that are left, and what holds them. */
+function drainRow(node: Node, now: number): Row[] {
+  const { reason = 'NoticeWithdrawn', message, since } = shownDrain(node) ?? {};
+  if (reason === 'NoticeWithdrawn') return [];
+  const tones: Partial<Record<typeof reason, Row['tone']>> = {
+    PodsEvicted: 'good',
+    DeadlineMissed: 'bad',
+  };
+  const began = since ? age(new Date(since).toISOString(), now) : '';
+  return [
+    { tone: tones[reason] ?? 'waiting', label: 'Drain', cells: [reason, '', began], message },
+  ];
 }

@@ -8,11 +8,18 @@ const groupsSchema = z.object({
 });
 
 const resourcesSchema = z.object({
-  resources: z.array(z.object({ name: z.string(), categories: z.array(z.string()).default([]) })),
+  resources: z.array(
+    z.object({ name: z.string(), kind: z.string(), categories: z.array(z.string()).default([]) }),
+  ),
 });
 
+export type CheckResource = Resource & { kind: string };
+
 /** The kinds of check that this cluster has. Any user may ask, and a new cloud needs no change here. */
-export async function checkResources(client: KubeClient, signal: AbortSignal): Promise<Resource[]> {
+export async function checkResources(
+  client: KubeClient,
+  signal: AbortSignal,
+): Promise<CheckResource[]> {
   const { groups } = groupsSchema.parse(await client.get('/apis', { signal }));
   const ours = groups.filter(({ name }) => name.endsWith('.bellwether.dev'));
   const lists = await Promise.all(
@@ -21,7 +28,7 @@ export async function checkResources(client: KubeClient, signal: AbortSignal): P
       const { resources } = resourcesSchema.parse(await client.get(path, { signal }));
       return resources
         .filter(({ categories }) => categories.includes('bellwether'))
-        .map(({ name: plural }) => ({ group, version, plural }));
+        .map(({ name: plural, kind }) => ({ group, version, plural, kind }));
     }),
   );
   return lists.flat();
