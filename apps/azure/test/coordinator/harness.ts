@@ -17,12 +17,14 @@ export const until = (what, probe) => waitFor(what, probe, { timeoutMs: 90_000 }
 export async function clusterOn(plane, { onTestFinished, task }) {
   const seen = new Map();
   const turns = { granted: [], most: 0 };
+  const drainReasons = new Set();
   const holders = () =>
     [...seen.keys()].filter((name) => seen.get(name).metadata.labels[turnLabel]);
   const stopWatching = await keepWatching(plane, '/api/v1/nodes', ({ type, object }) => {
     const before = holders();
     if (type === 'DELETED') seen.delete(object.metadata.name);
     else seen.set(object.metadata.name, object);
+    drainReasons.add(conditionOf(object, 'DrainInProgress')?.reason);
     turns.granted.push(...holders().filter((name) => !before.includes(name)));
     turns.most = Math.max(turns.most, holders().length);
   });
@@ -79,6 +81,7 @@ export async function clusterOn(plane, { onTestFinished, task }) {
   return {
     namespace,
     turns,
+    drainReasons,
     holders,
     addNode,
     kubeconfig,

@@ -80,14 +80,16 @@ async function shareWindow(context, ...flags) {
     const logs = [coordinator, ...nodes.map(({ agent }) => agent)].map(({ stderr }) => stderr());
     expect(logs.join()).not.toMatch(/DrainForced|TurnExpired/);
   }
-  return { nodes, service, allTurnsTaken };
+  return { cluster, nodes, service, allTurnsTaken };
 }
 
 test('20 of 24 nodes drain for one window, and 8 of 10 pods stay ready', async (context) => {
-  const { nodes, service, allTurnsTaken } = await shareWindow(context);
+  const { cluster, nodes, service, allTurnsTaken } = await shareWindow(context);
   await allTurnsTaken();
   expect(nodes.filter((node) => node.isCordoned())).toHaveLength(20);
   expect(service.nodes().filter((name) => name.startsWith('spare'))).toHaveLength(10);
+  // The coordinator has undone no agent's request.
+  expect(cluster.drainReasons).not.toContain('NoticeWithdrawn');
 });
 
 test('with --acknowledge it is a rolling maintenance', async (context) => {

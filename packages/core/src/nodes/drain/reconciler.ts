@@ -192,8 +192,13 @@ export class DrainReconciler {
 
 /** What to show while this program does not drain the node. */
 function idleStateOf(node: Node, { isDrainOver, waitingFor }: Plan): DrainState | undefined {
-  // Of two programs that wait, the first to ask has asked for both.
   if (waitingFor.length > 0) {
+    // A coordinator would withdraw a request that reached the Node before its notice.
+    const isOnNode = waitingFor.some(({ owner, id }) =>
+      node.notices?.some((stored) => stored.owner === owner && stored.id === id),
+    );
+    if (!isOnNode) return undefined;
+    // Of two programs that wait, the first to ask has asked for both.
     return shownDrain(node)?.reason === 'WaitingForTurn' &&
       node.notices?.length !== waitingFor.length
       ? undefined
