@@ -1,8 +1,11 @@
+import type { AgentOptions } from 'node:https';
 import { backoffDelay } from '../../util/backoff.ts';
 import type { Clock } from '../../util/clock.ts';
 import { messageOf } from '../../util/text.ts';
 import { TimeoutError, withTimeout } from '../../util/timeout.ts';
-import type { Headers, Tls } from './settings.ts';
+
+export type Tls = Pick<AgentOptions, 'ca' | 'cert' | 'key' | 'rejectUnauthorized' | 'servername'>;
+export type Headers = Record<string, string | string[] | undefined>;
 
 export interface Credential {
   headers: Headers;

@@ -2,8 +2,8 @@
 import type { RequestOptions } from 'node:https';
 import type { KubeConfigLike } from '../kube-config-like.ts';
 import { noCurrentContext } from './context.ts';
-import type { Credential } from './credential-cache.ts';
-import { serverUrl, type Headers, type Settings } from './settings.ts';
+import type { Credential, Headers } from './credential-cache.ts';
+import { serverUrl, type Settings } from './settings.ts';
 
 /** The library tells no expiry, and keeps what is slow to get. */
 const askAgainMs = 30_000;

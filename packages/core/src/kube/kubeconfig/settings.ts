@@ -1,15 +1,12 @@
 // What a context means on the wire, with the files that it names read in.
 import { readFile } from 'node:fs/promises';
-import type { AgentOptions } from 'node:https';
 import { createSecureContext } from 'node:tls';
 import { proxyFor } from '../../util/proxy.ts';
 import { messageOf } from '../../util/text.ts';
 import type { KubeContext } from './context.ts';
+import type { Headers, Tls } from './credential-cache.ts';
 import { pluginOf, type Plugin } from './exec-plugin.ts';
 import type { Cluster, User } from './file.ts';
-
-export type Tls = Pick<AgentOptions, 'ca' | 'cert' | 'key' | 'rejectUnauthorized' | 'servername'>;
-export type Headers = Record<string, string | string[] | undefined>;
 
 export interface Settings {
   /** With its path, if any, and no slash at the end. */
