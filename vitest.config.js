@@ -58,17 +58,20 @@ function unit() {
   };
 }
 
-const launchers = { aws: 'tools/real/moto.ts', openstack: 'tools/real/openstack/launch.ts' };
+const launchers = {
+  aws: ['tools/real/moto.ts', 'tools/real/opentofu.ts'],
+  openstack: ['tools/real/openstack/launch.ts'],
+};
 
 /** `npm run test:real` */
 const real = {
   // A project extends this file as read in the usual mode, so what differs must stand in it.
-  projects: Object.entries(launchers).map(([name, launcher]) => ({
+  projects: Object.entries(launchers).map(([name, globalSetup]) => ({
     extends: true,
     test: {
       name,
       include: [`apps/${name}/test/real/**/*.test.ts`],
-      globalSetup: [launcher],
+      globalSetup,
       // The files share one OpenStack, and one of them changes its catalog.
       maxWorkers: 1,
       testTimeout: 180_000,

@@ -1,6 +1,7 @@
 import { cpus, totalmem } from 'node:os';
 import { startControlPlane } from '@bellwether/testkit';
 import { agedAgents, idleAgents, noticeToMark } from './agents.ts';
+import { awsNames } from './aws-names.ts';
 import { drain } from './drain.ts';
 import { formatFigure, isMissed, type Bench, type Figure } from './figure.ts';
 import { clouds } from './fleets.ts';
@@ -19,6 +20,7 @@ const benchmarks = new Map<string, (bench: Bench) => Promise<void>>([
   ['large-project', largeProject],
   ['drain', drain],
   ...clouds.map((cloud) => [`scale-${cloud}`, (bench: Bench) => scale(bench, cloud)] as const),
+  ['names-aws', awsNames],
   ['queue', spotBurst],
   ['secrets', unrelatedSecrets],
   ['takeover', takeover],

@@ -28,8 +28,12 @@ const isReady = (check: KubeObject) =>
 export type Site = Awaited<ReturnType<typeof openSite>>;
 
 /** A control plane with one cloud's CRD and Secret, and a watch that tells when checks turn ready. */
-export async function openSite({ plane, onCleanup }: Bench, cloud: Cloud) {
-  const fleet = await fleets[cloud]();
+export async function openSite(
+  { plane, onCleanup }: Bench,
+  cloud: Cloud,
+  startFleet = fleets[cloud],
+) {
+  const fleet = await startFleet();
   onCleanup(fleet.stop);
   await plane.apply((await runProgram(mainOf(cloud), ['crds'])).stdout);
   await plane.apply(fleet.secret);

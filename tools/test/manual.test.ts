@@ -14,6 +14,7 @@ test('the page of commands names exactly the flags that exist', async () => {
     ...['aws', 'azure', 'openstack'].flatMap((app) =>
       ['controller', 'agent', 'coordinator', 'check'].map((command) => [app, command]),
     ),
+    ['aws', 'discover'],
     ['cli', 'status'],
     ['cli', 'drill'],
     ['cli', 'cleanup'],

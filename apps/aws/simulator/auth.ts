@@ -26,9 +26,12 @@ const sha256 = (text: string) => createHash('sha256').update(text).digest('hex')
 const hmac = (key: Buffer, text: string): Buffer => createHmac('sha256', key).update(text).digest();
 
 function signatureOf(request: IncomingMessage, body: string, signed: Signed, secret: string) {
-  const { method, url, headers } = request;
+  const { method, url = '', headers } = request;
+  const [path, query = ''] = url.split('?');
   const lines = signed.headerNames.split(';').map((name) => `${name}:${String(headers[name])}`);
-  const canonical = [method, url, '', ...lines, '', signed.headerNames, sha256(body)].join('\n');
+  const canonical = [method, path, query, ...lines, '', signed.headerNames, sha256(body)].join(
+    '\n',
+  );
   const scope = signed.scope.join('/');
   const toSign = ['AWS4-HMAC-SHA256', headers['x-amz-date'], scope, sha256(canonical)].join('\n');
   return hmac(signed.scope.reduce(hmac, Buffer.from(`AWS4${secret}`)), toSign).toString('hex');

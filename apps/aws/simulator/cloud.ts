@@ -1,10 +1,16 @@
 // What the simulated AWS holds. Tests change these maps and fields directly.
 import { randomBytes } from 'node:crypto';
+import type { EksCluster } from './eks.ts';
 import type { InstanceStatusEvent } from './instance-status.ts';
 import type { LifecycleAction, LifecycleHook } from './lifecycle.ts';
+import type { ClassicLoadBalancer, LoadBalancer } from './load-balancing.ts';
 import type { Queue } from './sqs.ts';
 
-export interface Ec2Instance {
+export interface Tagged {
+  tags?: Record<string, string>;
+}
+
+export interface Ec2Instance extends Tagged {
   /** pending, running, shutting-down, terminated, stopping or stopped. */
   state: string;
   stateReason?: string;
@@ -16,6 +22,8 @@ export interface Ec2Instance {
   unknownToStatus?: boolean;
   /** When it was last started. */
   launchedAt?: Date;
+  /** A service runs it, and the account hides such instances. */
+  isHidden?: boolean;
   canHibernate?: boolean;
   events?: InstanceStatusEvent[];
 }
@@ -28,26 +36,30 @@ export interface GroupMember {
   actions?: LifecycleAction[];
 }
 
-export interface AutoScalingGroup {
+export interface AutoScalingGroup extends Tagged {
   desired: number;
   /** Each is InService and Healthy unless it says otherwise. */
   instances: GroupMember[];
   hooks?: LifecycleHook[];
   /** `Delete in progress`. */
   status?: string;
+  /** Processes, such as `Launch`. */
+  suspended?: string[];
   /** Newest first. */
-  activities?: { status: string; message?: string }[];
+  activities?: { status: string; message?: string; description?: string }[];
 }
 
 export interface Resources {
-  vpcs: Map<string, { state: string }>;
-  subnets: Map<string, { state: string; freeAddresses?: number }>;
-  securityGroups: Map<string, object>;
+  vpcs: Map<string, Tagged & { state: string }>;
+  subnets: Map<string, Tagged & { state: string; freeAddresses?: number }>;
+  securityGroups: Map<string, Tagged>;
+  natGateways: Map<string, Tagged & { state: string; failure?: { code: string; message: string } }>;
   instances: Map<string, Ec2Instance>;
   autoScalingGroups: Map<string, AutoScalingGroup>;
   /** Application, network and gateway load balancers. */
-  loadBalancers: Map<string, { state: string; reason?: string }>;
-  classicLoadBalancers: Map<string, object>;
+  loadBalancers: Map<string, LoadBalancer>;
+  classicLoadBalancers: Map<string, ClassicLoadBalancer>;
+  eksClusters: Map<string, EksCluster>;
   /** By URL. */
   queues: Map<string, Queue>;
 }
@@ -56,10 +68,12 @@ export const noResources = (): Resources => ({
   vpcs: new Map(),
   subnets: new Map(),
   securityGroups: new Map(),
+  natGateways: new Map(),
   instances: new Map(),
   autoScalingGroups: new Map(),
   loadBalancers: new Map(),
   classicLoadBalancers: new Map(),
+  eksClusters: new Map(),
   queues: new Map(),
 });
 
@@ -122,5 +136,5 @@ export const callerArn = ({ principal: { arn }, session }: AccessKey): string =>
     : arn;
 
 /** `resourceId('i', 10)` is `i-0000000000000000a`. */
-export const resourceId = (prefix: 'i' | 'vpc' | 'subnet' | 'sg', number: number): string =>
+export const resourceId = (prefix: 'i' | 'vpc' | 'subnet' | 'sg' | 'nat', number: number): string =>
   `${prefix}-${number.toString(16).padStart(17, '0')}`;

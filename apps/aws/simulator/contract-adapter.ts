@@ -13,7 +13,7 @@ const states = {
   degraded: { state: 'stopped' },
 };
 
-const readServices = ['ec2', 'autoscaling', 'elb', 'elbv2'] as const;
+const readServices = ['ec2', 'autoscaling', 'elb', 'elbv2', 'eks'] as const;
 
 /** AWS throttles with 400 or 503 and a code, never with 429. */
 const inDialect = (fault: ContractFault): Fault =>
@@ -39,6 +39,8 @@ export const awsAdapter: Adapter<AwsSimulator> = {
     instances: { ids: [INSTANCE] },
     autoScalingGroup: { name: 'workers' },
     loadBalancer: { name: 'api' },
+    natGateways: { tags: { cluster: 'prod' } },
+    eksCluster: { name: 'prod' },
   },
   refusalBody: (text) => errorXml('ec2', new ApiError(403, 'UnauthorizedOperation', text)),
   start: () => startAwsSimulator(),

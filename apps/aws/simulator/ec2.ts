@@ -1,8 +1,8 @@
-import type { Ec2Instance } from './cloud.ts';
+import type { Ec2Instance, Tagged } from './cloud.ts';
+import { filterOf, type Fields } from './filters.ts';
 import { eventsSetOf, filterStatuses } from './instance-status.ts';
-import { ApiError, listParam, type Actions, type Query } from './protocol.ts';
+import { ApiError, listParam, pageOf, type Actions, type Query } from './protocol.ts';
 
-const MAX_FILTER_VALUES = 200;
 const MAX_STATUS_IDS = 100;
 
 interface Kind {
@@ -12,32 +12,13 @@ interface Kind {
   notFound: string;
 }
 
-const wildcard = (value: string) =>
-  new RegExp(
-    `^${value
-      .replace(/[^\w*?]/g, '\\$&')
-      .replaceAll('*', '.*')
-      .replaceAll('?', '.?')}$`,
-  );
-
-function filtered(params: URLSearchParams, kind: Kind, all: ReadonlyMap<string, unknown>) {
-  const name = params.get('Filter.1.Name');
-  if (name === null) return undefined;
-  if (name !== kind.filter || params.has('Filter.2.Name')) {
-    throw new ApiError(400, 'InvalidParameterValue', `The filter '${name}' is invalid`);
-  }
-  const values = listParam(params, 'Filter.1.Value');
-  if (values.length > MAX_FILTER_VALUES) {
-    const text = `The maximum number of filter values specified on a single call is ${MAX_FILTER_VALUES}`;
-    throw new ApiError(400, 'FilterLimitExceeded', text);
-  }
-  return values.flatMap((value) =>
-    /[*?]/.test(value) ? [...all.keys()].filter((id) => wildcard(value).test(id)) : value,
-  );
-}
-
 /** One page of what a request selects. An unknown ID fails it, unless the ID is in a filter. */
-function select<Value>({ params, pageSize }: Query, kind: Kind, all: ReadonlyMap<string, Value>) {
+function select<Value extends Tagged>(
+  { params, pageSize }: Query,
+  kind: Kind,
+  all: ReadonlyMap<string, Value>,
+  fields?: Fields<Value>,
+) {
   const ids = listParam(params, kind.param);
   if (ids.length > 0 && params.has('MaxResults')) {
     const text = `The parameter ${kind.param} cannot be used with the parameter maxResults`;
@@ -47,19 +28,29 @@ function select<Value>({ params, pageSize }: Query, kind: Kind, all: ReadonlyMap
   if (missing.length > 0) {
     throw new ApiError(400, kind.notFound, `The IDs '${missing.join(', ')}' do not exist`);
   }
-  const chosen = filtered(params, kind, all) ?? (ids.length > 0 ? ids : all.keys());
-  const entries = [...new Set(chosen)].flatMap((id) => {
+  const matches = filterOf(params, 'ec2', { [kind.filter ?? '']: (id) => id, ...fields });
+  // Spares a benchmark a pass over every resource for each call.
+  const inFilter =
+    params.get('Filter.1.Name') === kind.filter ? listParam(params, 'Filter.1.Value') : ids;
+  const isExact = inFilter.length > 0 && inFilter.every((id) => /^[\w-]+$/.test(id));
+  const entries = [...new Set(isExact ? inFilter : all.keys())].flatMap((id) => {
     const value = all.get(id);
-    return value === undefined ? [] : [{ id, ...value }];
+    return value && matches(id, value) ? [{ id, ...value }] : [];
   });
   // A page may be shorter than MaxResults and still not be the last.
   const size = params.has('MaxResults')
     ? Math.min(Number(params.get('MaxResults')), pageSize)
     : Infinity;
-  const start = Number(atob(params.get('NextToken') ?? ''));
-  const nextToken = start + size < entries.length ? btoa(String(start + size)) : undefined;
-  return { page: entries.slice(start, start + size), nextToken };
+  const { page, next } = pageOf(entries, params.get('NextToken'), size);
+  return { page, nextToken: next };
 }
+
+/** EC2 leaves the element out when there are none. */
+const tagSetOf = ({ tags }: Tagged) =>
+  tags && Object.entries(tags).map(([key, value]) => ({ key, value }));
+
+const isShown = ({ params }: Query, { isHidden }: Ec2Instance) =>
+  !isHidden || params.get('IncludeManagedResources') === 'true';
 
 const stateCodes: Record<string, number> = {
   pending: 0,
@@ -80,14 +71,20 @@ export const ec2: Actions = {
   DescribeVpcs(query) {
     const kind = { param: 'VpcId', filter: 'vpc-id', notFound: 'InvalidVpcID.NotFound' };
     const { page, nextToken } = select(query, kind, query.resources.vpcs);
-    const vpcSet = page.map(({ id, state }) => ({ vpcId: id, state, cidrBlock: '10.0.0.0/16' }));
+    const vpcSet = page.map(({ id, state, tags }) => ({
+      vpcId: id,
+      state,
+      cidrBlock: '10.0.0.0/16',
+      tagSet: tagSetOf({ tags }),
+    }));
     return { vpcSet, nextToken };
   },
 
   DescribeSubnets(query) {
     const kind = { param: 'SubnetId', filter: 'subnet-id', notFound: 'InvalidSubnetID.NotFound' };
     const { page, nextToken } = select(query, kind, query.resources.subnets);
-    const subnetSet = page.map(({ id, state, freeAddresses = 251 }) => ({
+    const subnetSet = page.map(({ id, state, freeAddresses = 251, tags }) => ({
+      tagSet: tagSetOf({ tags }),
       subnetId: id,
       state,
       availableIpAddressCount: freeAddresses,
@@ -98,29 +95,54 @@ export const ec2: Actions = {
   DescribeSecurityGroups(query) {
     const kind = { param: 'GroupId', filter: 'group-id', notFound: 'InvalidGroup.NotFound' };
     const { page, nextToken } = select(query, kind, query.resources.securityGroups);
-    return { securityGroupInfo: page.map(({ id }) => ({ groupId: id })), nextToken };
+    return {
+      securityGroupInfo: page.map(({ id, tags }) => ({ groupId: id, tagSet: tagSetOf({ tags }) })),
+      nextToken,
+    };
+  },
+
+  DescribeNatGateways(query) {
+    const kind = {
+      param: 'NatGatewayId',
+      filter: 'nat-gateway-id',
+      notFound: 'NatGatewayNotFound',
+    };
+    const { page, nextToken } = select(query, kind, query.resources.natGateways);
+    const natGatewaySet = page.map(({ id, state, failure, tags }) => ({
+      natGatewayId: id,
+      state,
+      failureCode: failure?.code,
+      failureMessage: failure?.message,
+      tagSet: tagSetOf({ tags }),
+    }));
+    return { natGatewaySet, nextToken };
   },
 
   DescribeInstances(query) {
     const kind = { ...instance, filter: 'instance-id' };
-    const { page, nextToken } = select(query, kind, query.resources.instances);
-    const reservationSet = page.map((found) => ({
-      reservationId: found.id.replace('i-', 'r-'),
-      ownerId: query.key.principal.home.accountId,
-      instancesSet: [
-        {
-          instanceId: found.id,
-          instanceType: 'm7i.large',
-          instanceState: stateOf(found),
-          launchTime: found.launchedAt?.toISOString(),
-          hibernationOptions: { configured: String(found.canHibernate ?? false) },
-          stateReason: found.stateReason && {
-            code: found.stateReason.split(':')[0],
-            message: found.stateReason,
+    const { page, nextToken } = select(query, kind, query.resources.instances, {
+      'instance-state-name': (_, { state }) => state,
+    });
+    const reservationSet = page
+      .filter((found) => isShown(query, found))
+      .map((found) => ({
+        reservationId: found.id.replace('i-', 'r-'),
+        ownerId: query.key.principal.home.accountId,
+        instancesSet: [
+          {
+            instanceId: found.id,
+            tagSet: tagSetOf(found),
+            instanceType: 'm7i.large',
+            instanceState: stateOf(found),
+            launchTime: found.launchedAt?.toISOString(),
+            hibernationOptions: { configured: String(found.canHibernate ?? false) },
+            stateReason: found.stateReason && {
+              code: found.stateReason.split(':')[0],
+              message: found.stateReason,
+            },
           },
-        },
-      ],
-    }));
+        ],
+      }));
     return { reservationSet, nextToken };
   },
 
@@ -141,6 +163,7 @@ export const ec2: Actions = {
       filterStatuses(params, resources.instances),
     );
     const instanceStatusSet = page
+      .filter((found) => isShown(query, found))
       .filter(({ state }) => state === 'running' || params.get('IncludeAllInstances') === 'true')
       .map((found) => ({
         instanceId: found.id,

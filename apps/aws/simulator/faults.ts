@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import { misbehaveOnWire, type WireFault } from '@bellwether/testkit';
+import { sendEksError } from './eks.ts';
 import { ApiError, errorXml, resultXml, type Call } from './protocol.ts';
 import { sendSqsError } from './sqs.ts';
 
@@ -24,6 +25,7 @@ export function sendError(
   error: ApiError,
 ): void {
   if (service === 'sqs') sendSqsError(response, error);
+  else if (service === 'eks') sendEksError(response, error);
   else send(response, error.status, errorXml(service, error));
 }
 

@@ -1,12 +1,13 @@
 // The query protocol: form parameters in, XML out. EC2 has a dialect of its own.
 import { randomUUID } from 'node:crypto';
-import type { AccessKey, Cloud, Resources } from './cloud.ts';
+import type { AccessKey, Cloud, Resources, Tagged } from './cloud.ts';
 
 export const services = {
   ec2: { version: '2016-11-15', iam: 'ec2' },
   autoscaling: { version: '2011-01-01', iam: 'autoscaling' },
   elb: { version: '2012-06-01', iam: 'elasticloadbalancing' },
   elbv2: { version: '2015-12-01', iam: 'elasticloadbalancing' },
+  eks: { version: '2017-11-01', iam: 'eks' },
   sts: { version: '2011-06-15', iam: 'sts' },
   sqs: { version: '2012-11-05', iam: 'sqs' },
 };
@@ -54,6 +55,15 @@ export function listParam(params: URLSearchParams, prefix: string): string[] {
     )
     .map(([, value]) => value);
 }
+
+export function pageOf<Item>(all: Item[], token: string | null, size: number) {
+  const start = Number(atob(token ?? ''));
+  const next = start + size < all.length ? btoa(String(start + size)) : undefined;
+  return { page: all.slice(start, start + size), next };
+}
+
+export const tagsOf = ({ tags = {} }: Tagged) =>
+  Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
 
 const entities: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
 

@@ -1,12 +1,13 @@
-// EC2, Auto Scaling, both load balancing APIs, SQS and STS on one loopback port, so that the real SDK runs.
+// EC2, Auto Scaling, both load balancing APIs, EKS, SQS and STS on one loopback port, so that the real SDK runs.
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { CallRecord, Faults, serveOnLoopback } from '@bellwether/testkit';
 import { addAccount, type Account } from './account.ts';
 import { authenticate, authorize, parseAuthorization } from './auth.ts';
 import { autoscaling } from './auto-scaling.ts';
-import { Cloud, noResources } from './cloud.ts';
+import { Cloud, noResources, type AccessKey } from './cloud.ts';
 import { ec2 } from './ec2.ts';
+import { answerEks, eksRequestOf, sendJson } from './eks.ts';
 import { misbehave, send, sendError, type Fault } from './faults.ts';
 import { lifecycle } from './lifecycle.ts';
 import { elb, elbv2 } from './load-balancing.ts';
@@ -19,7 +20,7 @@ const actions = { ec2, autoscaling: { ...autoscaling, ...lifecycle }, elb, elbv2
 export interface AwsSimulatorOptions {
   /** `counts` spares a benchmark the memory of a list of calls. */
   keep?: 'calls' | 'counts';
-  /** The most on one page of an EC2 list. */
+  /** The most on one page of a list. */
   pageSize?: number;
 }
 
@@ -53,9 +54,10 @@ export async function startAwsSimulator({
     const params = new URLSearchParams(body);
     const signed = parseAuthorization(request.headers.authorization);
     const ofSqs = /^AmazonSQS\.(\w+)$/.exec(String(request.headers['x-amz-target']))?.[1];
-    const addressed = ofSqs ? 'sqs' : serviceOf(params.get('Version'));
+    const ofEks = eksRequestOf(request.url);
+    const addressed = ofEks ? 'eks' : ofSqs ? 'sqs' : serviceOf(params.get('Version'));
     const service = isElsewhere ? undefined : addressed;
-    const operation = ofSqs ?? params.get('Action') ?? 'unknown';
+    const operation = ofEks?.operation ?? ofSqs ?? params.get('Action') ?? 'unknown';
     const scope = cloud.keys.get(signed?.keyId ?? '')?.principal.home.accountId ?? '';
     const call: Call = {
       service: service ?? (isElsewhere ? 'elsewhere' : 'unknown'),
@@ -83,13 +85,19 @@ export async function startAwsSimulator({
         await answerSqs({ operation, body, queues: key.principal.home.queues }, response);
         return;
       }
-      const action = service && actions[service][operation];
+      const resourcesOf = ({ principal: { home } }: AccessKey) =>
+        signed?.scope[1] === home.region ? home : noResources();
+      if (ofEks && service === 'eks') {
+        const key = authenticate(cloud, service, { request, body, signed });
+        authorize(key, service, operation);
+        sendJson(response, 200, answerEks(ofEks, resourcesOf(key).eksClusters, pageSize));
+        return;
+      }
+      const action = service && service !== 'eks' && actions[service][operation];
       if (!action) throw new ApiError(400, 'InvalidAction', `${operation} is not valid here.`);
       const key = authenticate(cloud, service, { request, body, signed });
       authorize(key, service, operation);
-      const { home } = key.principal;
-      const resources = signed?.scope[1] === home.region ? home : noResources();
-      const result = action({ params, cloud, key, resources, pageSize });
+      const result = action({ params, cloud, key, resources: resourcesOf(key), pageSize });
       send(response, 200, resultXml(service, operation, result));
     } catch (error) {
       if (!(error instanceof ApiError)) throw error;

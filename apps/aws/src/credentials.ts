@@ -31,11 +31,11 @@ export interface Credentials {
   roles: Role[];
 }
 
-type Scope = Pick<AwsSpec, 'region' | 'roleArn'>;
+type Scope = Pick<AwsSpec, 'region' | 'roleArn' | 'externalId'>;
 
-const scopeOf = ({ region, roleArn }: Scope) => ({
+const scopeOf = ({ region, roleArn, externalId }: Scope) => ({
   region,
-  roles: roleArn ? [{ arn: roleArn }] : [],
+  roles: roleArn ? [{ arn: roleArn, externalId }] : [],
 });
 
 /** `names` are the Secret's keys. */

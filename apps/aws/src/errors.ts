@@ -33,10 +33,13 @@ const invalidIdentityToken: Row = (message, refusal) =>
 const wrongSignature: Row = (message) =>
   unauthenticated(message, { advice: 'Correct AWS_SECRET_ACCESS_KEY.' });
 
+/** The default chain names each session after the time, so every fresh token would be a write. */
+const withoutSession = (detail: string | undefined) =>
+  detail?.replace(/(:assumed-role\/\S+\/)\S*\d{10}\S*/g, '$1<session>');
+
 const denied: Row = (message, { action, detail }) =>
   unauthorized(message, {
-    // The default chain names each session after the time, so every fresh token would be a write.
-    said: detail?.replace(/(:assumed-role\/\S+\/)\S*\d{10}\S*/g, '$1<session>'),
+    said: withoutSession(detail),
     advice: action.startsWith('sts:')
       ? "Check that the role exists, that its trust policy admits the caller, and the caller's own policy."
       : `Allow ${action} in the IAM policy.`,
@@ -65,6 +68,7 @@ const byCode = new Map<string, Row>(
     InvalidClientTokenId: wrongKeys,
     UnrecognizedClientException: wrongKeys,
     SignatureDoesNotMatch: wrongSignature,
+    InvalidSignatureException: wrongSignature,
     IncompleteSignature: wrongSignature,
     ExpiredToken: expired,
     ExpiredTokenException: expired,
@@ -78,12 +82,16 @@ const byCode = new Map<string, Row>(
     RegionDisabledException: notEnabled,
     Blocked: blocked,
     ValidationError: invalid,
+    InvalidParameterException: invalid,
     RequestLimitExceeded: slowDown,
     RequestThrottled: slowDown,
     Throttling: slowDown,
     ThrottlingException: slowDown,
   }),
 );
+
+/** Their texts say no more than the code does. */
+const outage = /^(Internal(Error|Failure)|Server(Exception)?|(Service)?Unavailable(Exception)?)$/;
 
 export function classify(error: unknown): Finding | undefined {
   if (!(error instanceof RefusedError)) return classifyTransient(error);
@@ -92,5 +100,8 @@ export function classify(error: unknown): Finding | undefined {
   // Throttling comes as 400 or 503, so the code decides. A 403 without one may be a proxy's.
   const row = refusal.status === 429 ? slowDown : byCode.get(refusal.code ?? '');
   const counts = row && (row === slowDown || refusal.status < 500);
-  return counts ? row(message, refusal) : classifyTransient(error);
+  if (counts) return row(message, refusal);
+  const finding = classifyTransient(error);
+  const isUnknown = !row && refusal.code !== undefined && !outage.test(refusal.code);
+  return finding && isUnknown ? { ...finding, said: withoutSession(refusal.detail) } : finding;
 }

@@ -28,5 +28,17 @@ export class ClockSkewError extends NoAnswerError {
   }
 }
 
+/** The SDK's default chain gave nothing. Its own text is left out, as it can quote a credential process. */
+export class NoCredentialsError extends NoAnswerError {
+  constructor() {
+    super(
+      'the default chain gave no credentials: tried the AWS_* variables, the profile, web identity and the container and instance roles',
+    );
+  }
+}
+
 export const hasCode = (error: unknown, ...codes: string[]): error is RefusedError =>
   error instanceof RefusedError && codes.includes(error.refusal.code ?? '');
+
+export const isDenied = (error: unknown): error is RefusedError =>
+  hasCode(error, 'UnauthorizedOperation', 'AccessDenied', 'AccessDeniedException');

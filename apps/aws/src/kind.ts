@@ -1,4 +1,12 @@
-import { commonSpecFields, defineCheckKind, idList } from '@bellwether/core/provider';
+import {
+  celRule,
+  commonSpecFields,
+  defineCheckKind,
+  idList,
+  minReady,
+  namedOrSelected,
+  tagMap,
+} from '@bellwether/core/provider';
 import * as z from 'zod';
 import { identityKinds } from './bindings/identity-kinds.ts';
 
@@ -20,7 +28,7 @@ export const roleArn = z
   );
 
 /** This also keeps the wildcards `*` and `?` out of filters. */
-const awsId = (prefix: string) =>
+export const awsId = (prefix: string) =>
   z
     .string()
     .regex(
@@ -28,60 +36,112 @@ const awsId = (prefix: string) =>
       `must be "${prefix}-" and 8 or 17 hexadecimal digits in lower case`,
     );
 
-const groupName = z
+export const groupName = z
   .string()
   .max(255, 'must be at most 255 characters')
   .regex(/^[ -9;-~]+$/, "must be a group's name, not its ARN: printable ASCII with no colon");
 
-const loadBalancerName = z
+export const loadBalancerName = z
   .string()
   .regex(
     /^[a-zA-Z0-9]([-a-zA-Z0-9]{0,30}[a-zA-Z0-9])?$/,
     'must be a name, not an ARN or a DNS name: up to 32 letters, digits and inner hyphens',
   );
 
-const spec = z.strictObject({
-  ...commonSpecFields({ kinds: identityKinds }),
-  region: region.describe('The region that holds all that is named here.'),
-  roleArn: roleArn
-    .optional()
-    .describe("A role to assume with the credentials, unless they are a Cluster API identity's."),
-  vpc: z
-    .strictObject({ id: awsId('vpc') })
-    .optional()
-    .describe('Gives the condition VpcReady.'),
-  subnets: z
-    .strictObject({
-      ids: idList(awsId('subnet')),
-      minFreeAddresses: z
-        .int('must be a whole number')
-        .min(0, 'must be at least 0')
-        .max(65_536, 'must be at most 65536')
-        .optional()
-        .describe('The fewest free IPv4 addresses that each subnet must have.'),
+export const clusterName = z
+  .string()
+  .max(100, 'must be at most 100 characters')
+  .regex(/^[0-9A-Za-z][\w-]*$/, "must be a cluster's name, not its ARN");
+
+const externalId = z
+  .string()
+  .min(2, 'must be at least 2 characters')
+  .max(1224, 'must be at most 1224 characters')
+  .regex(/^[\w+=,.@:/-]+$/, 'must hold only letters, digits and _+=,.@:/-');
+
+const count = (max: number) =>
+  z
+    .int('must be a whole number')
+    .min(0, 'must be at least 0')
+    .max(max, `must be at most ${max}`)
+    .optional();
+
+const selector = { tags: tagMap.optional(), minReady };
+
+/** Its first field names the resources, and is the alternative to `tags`. */
+const section = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  namedOrSelected(z.strictObject(shape), Object.keys(shape).slice(0, 1));
+
+/** A section that names one resource has nothing to count, unless it selects. */
+function sectionOfOne<Shape extends z.ZodRawShape>(shape: Shape) {
+  const message = 'needs tags to have a minReady';
+  const own = section(shape);
+  return own
+    .refine((value) => Reflect.get(value, 'minReady') === undefined || 'tags' in value, message)
+    .meta(celRule('!has(self.minReady) || has(self.tags)', message, own));
+}
+
+const idsOrTags = (prefix: string) => ({ ids: idList(awsId(prefix)).optional(), ...selector });
+
+const needsRole = 'needs roleArn to have an externalId';
+
+const spec = z
+  .strictObject({
+    ...commonSpecFields({ kinds: identityKinds }),
+    region: region.describe('The region that holds all that is named here.'),
+    roleArn: roleArn
+      .optional()
+      .describe("A role to assume with the credentials, unless they are a Cluster API identity's."),
+    externalId: externalId
+      .optional()
+      .describe('The external ID that the trust policy of roleArn asks for.'),
+    vpc: sectionOfOne({ id: awsId('vpc').optional(), ...selector })
+      .optional()
+      .describe('Gives the condition VpcReady.'),
+    subnets: section({
+      ...idsOrTags('subnet'),
+      minFreeAddresses: count(65_536).describe(
+        'The fewest free IPv4 addresses that each subnet must have.',
+      ),
     })
-    .optional()
-    .describe('Gives the condition SubnetsReady.'),
-  securityGroups: z
-    .strictObject({ ids: idList(awsId('sg')) })
-    .optional()
-    .describe('Gives the condition SecurityGroupsReady: all exist.'),
-  instances: z
-    .strictObject({ ids: idList(awsId('i')) })
-    .optional()
-    .describe('Gives the condition InstancesReady: all run and pass their status checks.'),
-  autoScalingGroup: z
-    .strictObject({ name: groupName })
-    .optional()
-    .describe('Gives the condition AutoScalingGroupReady: its desired capacity is in service.'),
-  loadBalancer: z
-    .strictObject({
-      name: loadBalancerName,
+      .optional()
+      .describe('Gives the condition SubnetsReady.'),
+    securityGroups: section(idsOrTags('sg'))
+      .optional()
+      .describe('Gives the condition SecurityGroupsReady: all exist.'),
+    natGateways: section(idsOrTags('nat'))
+      .optional()
+      .describe('Gives the condition NatGatewaysReady.'),
+    instances: section(idsOrTags('i'))
+      .optional()
+      .describe('Gives the condition InstancesReady: all run and pass their status checks.'),
+    autoScalingGroup: section({
+      name: groupName.optional(),
+      ...selector,
+      minReady: minReady.describe(
+        'This many healthy instances in service are enough, in all the groups together.',
+      ),
+    })
+      .optional()
+      .describe('Gives the condition AutoScalingGroupReady: its desired capacity is in service.'),
+    loadBalancer: sectionOfOne({
+      name: loadBalancerName.optional(),
+      ...selector,
       classic: z.boolean().optional().describe('True for a Classic Load Balancer.'),
+      minHealthyTargets: count(10_000).describe(
+        'The fewest healthy targets that each of its target groups must have.',
+      ),
     })
-    .optional()
-    .describe('Gives the condition LoadBalancerReady.'),
-});
+      .optional()
+      .describe('Gives the condition LoadBalancerReady.'),
+    eksCluster: sectionOfOne({ name: clusterName.optional(), ...selector })
+      .optional()
+      .describe(
+        'Gives the condition EksClusterReady: it is active, and it and its node groups are healthy.',
+      ),
+  })
+  .refine((value) => value.externalId === undefined || value.roleArn !== undefined, needsRole)
+  .meta(celRule('!has(self.externalId) || has(self.roleArn)', needsRole));
 
 export type AwsSpec = z.infer<typeof spec>;
 
@@ -95,5 +155,7 @@ export const awsCheck = defineCheckKind({
     instances: 'InstancesReady',
     autoScalingGroup: 'AutoScalingGroupReady',
     loadBalancer: 'LoadBalancerReady',
+    natGateways: 'NatGatewaysReady',
+    eksCluster: 'EksClusterReady',
   },
 });

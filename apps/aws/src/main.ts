@@ -2,12 +2,14 @@
 import {
   checkCommands,
   coordinatorCommand,
+  discoverCommand,
   nodeAgentCommand,
   runCommandLine,
 } from '@bellwether/core/provider';
 import manifest from '../package.json' with { type: 'json' };
 import { clusterApiFlags } from './bindings/flags.ts';
 import { awsCoordinatorFlags, regionToCall } from './coordinator/flags.ts';
+import { discoverFlags } from './discovery/flags.ts';
 import { validateEndpoints } from './endpoints.ts';
 import { awsCheck } from './kind.ts';
 import { metadataUrls, noticeFlags } from './notices/flags.ts';
@@ -18,6 +20,12 @@ function prepareForSdk(): void {
   process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
 }
 
+async function loadProvider(command: 'controller' | 'check' | 'discover') {
+  prepareForSdk();
+  const { awsProvider, oneShotProvider } = await import('./provider.ts');
+  return command === 'controller' ? awsProvider : oneShotProvider();
+}
+
 await runCommandLine({
   name: awsCheck.command,
   version: manifest.version,
@@ -26,14 +34,18 @@ await runCommandLine({
     ...checkCommands({
       kind: awsCheck,
       flags: {},
-      async loadProvider() {
-        prepareForSdk();
-        const { awsProvider } = await import('./provider.ts');
-        return awsProvider;
-      },
+      loadProvider: (_, command) => loadProvider(command),
       clusterApi: {
         flags: clusterApiFlags,
         load: async (flags) => (await import('./bindings/index.ts')).awsClusterApi(flags),
+      },
+    }),
+    discoverCommand({
+      kind: awsCheck,
+      flags: discoverFlags,
+      async load({ region }) {
+        const { awsDiscovery } = await import('./discovery/index.ts');
+        return awsDiscovery(region, () => loadProvider('discover'));
       },
     }),
     nodeAgentCommand({

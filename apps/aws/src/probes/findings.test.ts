@@ -1,10 +1,10 @@
 import { expect, it } from 'vitest';
-import { capacityFinding, failedScaling } from './auto-scaling-group.ts';
+import { capacityFinding } from './auto-scaling-group.ts';
 import { instanceFinding } from './instances.ts';
 import { loadBalancerFinding } from './load-balancer.ts';
 import { subnetFinding } from './network.ts';
+import { failedScaling } from './scaling-activities.ts';
 
-const context = { hasBeenReady: true };
 const brief = ({ outcome, reason }) => `${outcome} ${reason}`;
 const running = (checks) => ({
   state: 'running',
@@ -21,9 +21,8 @@ it.each([
   [{ state: 'shutting-down' }, 'degraded InstanceStateShuttingDown'],
   [{ state: 'terminated' }, 'degraded InstanceStateTerminated'],
   [{ state: 'dreaming' }, 'pending InstanceStateDreaming'],
-  [undefined, 'degraded InstanceNotFound'],
 ])('instance %j is %s', (instance, wanted) => {
-  expect(brief(instanceFinding(instance, context))).toBe(wanted);
+  expect(brief(instanceFinding(instance))).toBe(wanted);
 });
 
 it.each([
@@ -32,12 +31,12 @@ it.each([
   ['unavailable', 'degraded SubnetStateUnavailable'],
   ['failed-insufficient-capacity', 'degraded SubnetStateFailedInsufficientCapacity'],
 ])('a subnet that is %s is %s', (State, wanted) => {
-  expect(brief(subnetFinding({ State }, 0, context))).toBe(wanted);
+  expect(brief(subnetFinding({ State }, 0))).toBe(wanted);
 });
 
 it("a subnet's finding does not move with its free addresses", () => {
   const withFree = (count) =>
-    subnetFinding({ State: 'available', AvailableIpAddressCount: count }, 10, context);
+    subnetFinding({ State: 'available', AvailableIpAddressCount: count }, 10);
   expect(withFree(3)).toEqual(withFree(9));
   expect(withFree(10)).toEqual(withFree(200));
 });
@@ -47,7 +46,7 @@ it.each([
   ['provisioning', 'pending LoadBalancerStateProvisioning'],
   ['active_impaired', 'degraded LoadBalancerStateActiveImpaired'],
 ])('a load balancer that is %s is %s', (Code, wanted) => {
-  expect(brief(loadBalancerFinding('api', { Code }))).toBe(wanted);
+  expect(brief(loadBalancerFinding({ Code }))).toBe(wanted);
 });
 
 it.each([
@@ -64,6 +63,7 @@ it.each([
 it.each([
   [[], undefined],
   [['InProgress', 'Failed'], 'degraded'],
+  [['InProgress', 'Cancelled', 'Successful'], 'degraded'],
   [['InProgress', 'Successful', 'Failed'], undefined],
 ])('the activities %j give %s', (codes, wanted) => {
   expect(

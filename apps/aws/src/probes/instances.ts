@@ -1,16 +1,14 @@
 import {
-  absent,
   camelCase,
   changing,
   degraded,
-  listSome,
-  summarizeFindings,
   pending,
   ready,
   type Finding,
 } from '@bellwether/core/provider';
-import type { Instance } from '../sdk/ec2.ts';
+import type { Instance } from '../queries/instances.ts';
 import type { AwsProbe } from '../sdk/session.ts';
+import { describeSelection, probeMembers, type Kind } from './members.ts';
 
 const START = 'Start them, or take them off the check.';
 const REPLACE = 'Replace them, and correct the check.';
@@ -23,25 +21,35 @@ const adviceIfHalted = new Map([
 
 const statusChecks = [
   ['system', 'system', 'Stop and start them, which moves them to other hardware.'],
-  ['ebs', 'EBS', 'ProbeContext at the status of their volumes.'],
+  ['ebs', 'EBS', 'Look at the status of their volumes.'],
   ['instance', 'instance', 'Read their console output, and reboot or replace them.'],
 ] as const;
 
+const kind: Kind<Instance> = {
+  resource: 'Instance',
+  plural: 'instances',
+  judge: instanceFinding,
+  transitionOf,
+};
+
 export const instances: AwsProbe<'instances'> = {
-  subject: ({ ids }) => `instances ${listSome(ids)}`,
-  async run({ ids }, context) {
-    const ec2 = await import('../sdk/ec2.ts');
-    const found = await context.together(ec2.instances, ids);
-    const findings = ids.map((id) => [id, instanceFinding(found.get(id), context)] as const);
-    return summarizeFindings('instances', new Map(findings));
+  subject: (section) => describeSelection(kind.plural, section),
+  async run(section, context) {
+    const { instances: lookup } = await import('../queries/instances.ts');
+    return probeMembers(kind, lookup, section, context);
   },
 };
 
-export function instanceFinding(
-  instance: Instance | undefined,
-  context: { hasBeenReady: boolean },
-): Finding {
-  if (!instance) return absent('Instance', 'not found', context);
+function transitionOf(instance: Instance): 'starting' | 'leaving' | undefined {
+  const { state, isInAutoScalingGroup } = instance;
+  if (state === 'shutting-down' || state === 'terminated') return 'leaving';
+  // A group keeps stopped instances in its warm pool, and replaces any other that stops.
+  if (isInAutoScalingGroup && (state === 'stopping' || state === 'stopped')) return 'leaving';
+  const isBooting = instanceFinding(instance).reason === 'InstanceStatusInitializing';
+  return state === 'pending' || isBooting ? 'starting' : undefined;
+}
+
+export function instanceFinding(instance: Instance): Finding {
   const { state, stateReason, checks } = instance;
   if (state === 'running') return checksFinding(checks);
 

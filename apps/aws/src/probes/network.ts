@@ -2,44 +2,48 @@ import {
   absent,
   camelCase,
   degraded,
-  listSome,
-  summarizeFindings,
   pending,
   ready,
   type Finding,
 } from '@bellwether/core/provider';
-import type { Subnet } from '../sdk/ec2.ts';
+import type { NatGateway, Subnet, Vpc } from '../queries/network.ts';
 import type { AwsProbe } from '../sdk/session.ts';
+import { about, describeSelection, probeMembers, type Kind } from './members.ts';
 
 const WAIT = { advice: 'Wait for AWS to finish.' };
 
+const queries = () => import('../queries/network.ts');
+
+const vpcFinding = ({ State: state }: Vpc): Finding =>
+  state === 'available' ? ready(state) : pending(`VpcState${camelCase(state)}`, state, WAIT);
+
 export const vpc: AwsProbe<'vpc'> = {
-  subject: ({ id }) => `VPC ${id}`,
-  async run({ id }, context) {
-    const ec2 = await import('../sdk/ec2.ts');
-    const found = (await context.together(ec2.vpcs, [id])).get(id);
+  subject: ({ id, tags }) => (id ? `VPC ${id}` : describeSelection('VPCs', { tags })),
+  async run({ id, tags, minReady }, context) {
+    const { vpcs } = await queries();
+    if (id === undefined) {
+      const kind = { resource: 'Vpc', plural: 'VPCs', judge: vpcFinding };
+      return probeMembers(kind, vpcs, { tags, minReady }, context);
+    }
+    const found = (await context.together(vpcs.byId, [id])).get(id);
     if (!found) return absent('Vpc', `VPC ${id} not found in ${context.spec.region}`, context);
-    if (found.State === 'available') return ready(`VPC ${id} is available`);
-    return pending(`VpcState${camelCase(found.State)}`, `VPC ${id} is ${found.State}`, WAIT);
+    return about(`VPC ${id}`, vpcFinding(found));
   },
 };
 
 export const subnets: AwsProbe<'subnets'> = {
-  subject: ({ ids }) => `subnets ${listSome(ids)}`,
-  async run({ ids, minFreeAddresses = 0 }, context) {
-    const ec2 = await import('../sdk/ec2.ts');
-    const found = await context.together(ec2.subnets, ids);
-    const finding = (id: string) => subnetFinding(found.get(id), minFreeAddresses, context);
-    return summarizeFindings('subnets', new Map(ids.map((id) => [id, finding(id)])));
+  subject: (section) => describeSelection('subnets', section),
+  async run(section, context) {
+    const judge = (subnet: Subnet) => subnetFinding(subnet, section.minFreeAddresses ?? 0);
+    const kind = { resource: 'Subnet', plural: 'subnets', judge };
+    return probeMembers(kind, (await queries()).subnets, section, context);
   },
 };
 
 export function subnetFinding(
-  subnet: Omit<Subnet, 'SubnetId'> | undefined,
+  subnet: Omit<Subnet, 'id' | 'tags'>,
   minFreeAddresses: number,
-  context: { hasBeenReady: boolean },
 ): Finding {
-  if (!subnet) return absent('Subnet', 'not found', context);
   const { State: state, AvailableIpAddressCount: free = 0 } = subnet;
   const reason = `SubnetState${camelCase(state)}`;
   if (state === 'unavailable' || state.startsWith('failed')) {
@@ -55,12 +59,36 @@ export function subnetFinding(
 }
 
 export const securityGroups: AwsProbe<'securityGroups'> = {
-  subject: ({ ids }) => `security groups ${listSome(ids)}`,
-  async run({ ids }, context) {
-    const ec2 = await import('../sdk/ec2.ts');
-    const found = await context.together(ec2.securityGroups, ids);
-    const finding = (id: string) =>
-      found.has(id) ? ready('found') : absent('SecurityGroup', 'not found', context);
-    return summarizeFindings('security groups', new Map(ids.map((id) => [id, finding(id)])));
+  subject: (section) => describeSelection('security groups', section),
+  async run(section, context) {
+    const judge = () => ready('found');
+    const kind = { resource: 'SecurityGroup', plural: 'security groups', judge };
+    return probeMembers(kind, (await queries()).securityGroups, section, context);
   },
+};
+
+const isDeleted = ({ State }: NatGateway) => State === 'deleting' || State === 'deleted';
+
+const natGateway: Kind<NatGateway> = {
+  resource: 'NatGateway',
+  plural: 'NAT gateways',
+  transitionOf: (gateway) => (isDeleted(gateway) ? 'leaving' : undefined),
+  judge(gateway) {
+    const { State: state, FailureCode, FailureMessage } = gateway;
+    if (state === 'available') return ready(state);
+    const reason = `NatGatewayState${camelCase(state)}`;
+    if (state !== 'failed' && !isDeleted(gateway)) return pending(reason, state, WAIT);
+    const isDepleted = FailureCode === 'InsufficientFreeAddressesInSubnet';
+    return degraded(reason, state, {
+      said: FailureMessage,
+      advice: 'Make a new one, and point the routes and the check at it.',
+      codes: isDepleted ? ['ERR_INFRA_RESOURCES_DEPLETED'] : undefined,
+    });
+  },
+};
+
+export const natGateways: AwsProbe<'natGateways'> = {
+  subject: (section) => describeSelection(natGateway.plural, section),
+  run: async (section, context) =>
+    probeMembers(natGateway, (await queries()).natGateways, section, context),
 };

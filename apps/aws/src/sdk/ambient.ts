@@ -1,8 +1,7 @@
 // The process's own identity, from the SDK's default chain.
 import { defaultProvider } from '@aws-sdk/credential-provider-node';
-import { NoAnswerError } from '@bellwether/core/provider';
 import type { Keys } from '../credentials.ts';
-import { hasCode } from '../failures.ts';
+import { hasCode, NoCredentialsError } from '../failures.ts';
 import { onAwsTime, translate } from './exchange.ts';
 import { handle } from './http.ts';
 import { clientOptions } from './session.ts';
@@ -35,10 +34,6 @@ async function askChain(region: string, abortSignal: AbortSignal): Promise<Expir
     if (!(error instanceof Error) || !error.name.endsWith('ProviderError')) {
       throw translate('sts:AssumeRole', error);
     }
-    // Not terminal: the chain says the same when it has no source and when the metadata service
-    // missed a beat. Its text is left out, as it can quote the output of a credential process.
-    throw new NoAnswerError(
-      'the default chain gave no credentials: tried the AWS_* variables, the profile, web identity and the container and instance roles',
-    );
+    throw new NoCredentialsError();
   }
 }

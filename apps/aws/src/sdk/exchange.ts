@@ -19,12 +19,12 @@ export async function onAwsTime<T>(send: (clockOffsetMs: number) => Promise<T>):
   }
 }
 
+const errorCode = z.string().regex(/^[\w.]{1,80}$/);
+
 const answered = z.object({
+  message: z.string().optional().catch(undefined),
   $response: z.object({ statusCode: z.int(), headers: z.record(z.string(), z.unknown()) }),
-  Error: z
-    .object({ Code: z.string().regex(/^[\w.]{1,80}$/), Message: z.string().optional() })
-    .optional()
-    .catch(undefined),
+  Error: z.object({ Code: errorCode, Message: z.string().optional() }).optional().catch(undefined),
 });
 
 const garbage = (action: string) =>
@@ -36,11 +36,17 @@ export function translate(action: string, error: unknown): unknown {
   const { statusCode: status, headers } = data.$response;
   if (status < 300) return garbage(action);
   const retryAfter = z.string().safeParse(headers['retry-after']).data;
+  // EKS names the error in a header, where a URL may follow it.
+  const [inHeader] = z.string().catch('').parse(headers['x-amzn-errortype']).split(':');
+  const { Code, Message } = data.Error ?? {
+    Code: errorCode.safeParse(inHeader).data,
+    Message: inHeader ? data.message : undefined,
+  };
   return new RefusedError({
     action,
     status,
-    code: data.Error?.Code,
-    detail: data.Error?.Message,
+    code: Code,
+    detail: Message,
     retryAfterMs: parseRetryAfter(retryAfter, Date.now()),
   });
 }

@@ -1,4 +1,4 @@
-import type { Probe, AccountContext, SectionOf } from '@bellwether/core/provider';
+import type { AccountContext, Probe, ProbeContext, SectionOf } from '@bellwether/core/provider';
 import type * as z from 'zod';
 import type { Keys } from '../credentials.ts';
 import type { AwsSpec } from '../kind.ts';
@@ -6,6 +6,7 @@ import { exchange } from './exchange.ts';
 import { handle } from './http.ts';
 
 export type AwsAccount = AccountContext<AwsSpec, Session>;
+export type AwsContext = ProbeContext<AwsSpec, Session>;
 export type AwsProbe<Section extends SectionOf<AwsSpec>> = Probe<
   NonNullable<AwsSpec[Section]>,
   AwsSpec,

@@ -12,7 +12,7 @@ import {
 } from './harness.ts';
 
 const fixture = useAws({ pageSize: 40 });
-const { vpc, subnets, groups, instances, pool, balancer, classic } = SECTIONS;
+const { vpc, subnets, groups, instances, pool, balancer, classic, eks } = SECTIONS;
 const asIs = () => {};
 
 it('finds each section ready, and prints no warning', async () => {
@@ -138,7 +138,7 @@ it('never takes a strange reply for an absence or a refusal, and asks once', asy
     { status: 404 },
     { status: 403 },
   ];
-  const rows = [vpc, instances, pool, balancer, classic].flatMap((spec) =>
+  const rows = [vpc, instances, pool, balancer, classic, eks].flatMap((spec) =>
     replies.map((reply) => [
       spec,
       meeting({ kind: 'garbage', ...reply }),
@@ -193,11 +193,19 @@ it('a group that is deleted between two calls needs no person', async () => {
   await fixture.expectVerdicts([[pool, vanishing, 'False/Warning/AutoScalingGroupBelowCapacity']]);
 });
 
+it("keeps AWS's explanation of a code that it does not know", async () => {
+  const refusal = meeting({ kind: 'status', status: 400, code: 'NewInThisYear' });
+  const text = 'NewInThisYear: "The request could not be served."';
+  await fixture.expectVerdicts(
+    [vpc, pool, eks].map((spec) => [spec, refusal, 'Unknown/CloudUnreachable', text]),
+  );
+});
+
 it("knows each service's throttling, and caps pages and replies", async () => {
   const throttle = meeting({ kind: 'throttle' });
   await fixture.expectVerdicts(
     [
-      ...[vpc, pool, balancer, classic].map((spec) => [spec, throttle, 'Unknown/Throttled']),
+      ...[vpc, pool, balancer, classic, eks].map((spec) => [spec, throttle, 'Unknown/Throttled']),
       [vpc, meeting({ kind: 'endlessPaging' }), 'Unknown/CloudUnreachable', 'more than 100 pages'],
       [vpc, meeting({ kind: 'huge' }), 'Unknown/CloudUnreachable', 'more than 8 MiB'],
       [vpc, meeting({ kind: 'foreignRedirect' }), 'Unknown/CloudUnreachable', '307'],

@@ -10,20 +10,28 @@ import {
   populate,
   reading,
   SECTIONS,
+  SELECTED,
+  specsIn,
+  TAGS,
   useAws,
 } from './harness.ts';
+import { startInstanceRole } from './instance-role.ts';
 
 const fixture = useAws();
-let plane, controller;
+let plane, controller, ownAccount, ownRole;
 beforeAll(async () => {
   plane = await startControlPlane();
   await plane.apply((await runProgram(main, ['crds'])).stdout);
-  controller = startProgram(main, ['controller', '--kubeconfig', plane.kubeconfig], {
-    env: fixture.aws.env,
+  ownAccount = populate(fixture.aws.addAccount());
+  ownRole = await startInstanceRole(ownAccount);
+  const flags = ['--kubeconfig', plane.kubeconfig, '--ambient-namespaces=default'];
+  controller = startProgram(main, ['controller', ...flags], {
+    env: { ...fixture.aws.env, ...ownRole.env },
   });
 });
 afterAll(async () => {
   await controller?.stop();
+  await ownRole?.stop();
   await plane?.stop();
 });
 
@@ -44,11 +52,7 @@ async function createTenant(expect) {
 }
 
 it("the manual's example becomes ready", async () => {
-  const account = populate(fixture.aws.addAccount());
-  account.vpcs.set('vpc-0a1b2c3d', { state: 'available' });
-  account.subnets.set('subnet-0a1b2c3d', { state: 'available' });
-  account.securityGroups.set('sg-0a1b2c3d', {});
-  account.instances.set('i-0123456789abcdef0', { state: 'running' });
+  const account = populate(fixture.aws.addAccount(), { 'kubernetes.io/cluster/prod': 'owned' });
   await plane.apply(
     blockOf('yaml')
       .replace('YOUR_KEY_ID', account.secretData.AWS_ACCESS_KEY_ID)
@@ -63,6 +67,46 @@ it("the manual's example becomes ready", async () => {
 });
 
 describe.concurrent('the controller', () => {
+  it('sets no failure while the metadata service is away', async ({ expect }) => {
+    const get = () => plane.get(checkPath('default', 'own'));
+    const spec = { ...SECTIONS.vpc, interval: '1s', credentialsRef: undefined };
+    ownRole.failures = Infinity;
+    await plane.apply(checkFor(ownAccount, 'default', 'own', spec));
+    await expect.poll(async () => reading(await get())).toBe('Unknown/CloudUnreachable');
+    expect((await get()).status.failureReason).toBeUndefined();
+    ownRole.failures = 0;
+    await expect.poll(async () => reading(await get())).toBe('True');
+  });
+
+  it('keeps what discover printed ready while machines come and go', async ({ expect }) => {
+    const { account, add, get, reads, calls } = await createTenant(expect);
+    const { stdout } = await runProgram(main, ['discover', '--tag', 'cluster=prod'], {
+      env: { ...fixture.aws.env, ...account.secretData, AWS_REGION: account.region },
+    });
+    await plane.kubectl(['create', '--dry-run=server', '--namespace=kube-public', '-f', '-'], {
+      input: stdout,
+    });
+    await add('all', specsIn(stdout).prod);
+    await reads('all', 'True');
+
+    const group = account.autoScalingGroups.get('workers');
+    const added = { state: 'pending', tags: TAGS };
+    account.instances.set(resourceId('i', 2), added);
+    for (const [desired, state] of [
+      [2, 'pending'],
+      [1, 'shutting-down'],
+    ]) {
+      Object.assign(group, { desired });
+      Object.assign(added, { state });
+      const target = calls('DescribeInstances').length + 3;
+      await expect.poll(() => calls('DescribeInstances').length).toBeGreaterThanOrEqual(target);
+      const { findings } = (await get('all')).status;
+      expect(findings.filter((one) => one.verdict !== 'ready' || one.heldSince)).toEqual([]);
+    }
+    account.loadBalancers.get('api').targetGroups = { web: [] };
+    await reads('all', 'False/Error/LoadBalancerTargetsLow');
+  });
+
   it('follows an instance through trouble to its end', async ({ expect }) => {
     const { account, add, reads } = await createTenant(expect);
     await add('node', SECTIONS.instances);
@@ -132,6 +176,9 @@ describe('the CRD and the program', () => {
     { roleArn: 'arn:aws-us-gov:iam::123456789012:role/a/b/c@d' },
     { autoScalingGroup: { name: 'my group/1' } },
     many(1000),
+    ...Object.values(SELECTED).map((spec) => JSON.parse(JSON.stringify(spec))),
+    { roleArn: 'arn:aws:iam::123456789012:role/a', externalId: 'a/b:c=1' },
+    { autoScalingGroup: { name: 'a', minReady: 0 }, vpc: { tags: { a: '*' }, minReady: 1 } },
   ])('both take spec %#', async (fields) => {
     const spec = { ...base, ...fields };
     expect(awsCheck.spec.safeParse(spec).success).toBe(true);
@@ -154,11 +201,27 @@ describe('the CRD and the program', () => {
     ['minFreeAddresses', { subnets: { ids: ['subnet-0a1b2c3d'], minFreeAddresses: -1 } }],
     ['instances.ids', { instances: { ids: ['i-0123456789'] } }],
     ['instances.ids', many(1001)],
+    ['instances.tags', { instances: { tags: {} } }],
+    ['instances', { instances: { minReady: 1 } }],
+    ['instances', { instances: { ids: [INSTANCE], tags: TAGS } }],
+    ['loadBalancer', { loadBalancer: { name: 'api', tags: TAGS } }],
+    ['loadBalancer', { loadBalancer: { name: 'api', minReady: 1 } }],
+    ['natGateways.ids', { natGateways: { ids: ['nat-*'] } }],
+    ['eksCluster.name', { eksCluster: { name: '../other' } }],
+    ['externalId', { roleArn: 'arn:aws:iam::123456789012:role/a', externalId: 'a b' }],
     ['autoScalingGroup.name', { autoScalingGroup: { name: 'arn:aws:autoscaling' } }],
     ['loadBalancer.name', { loadBalancer: { name: 'api.elb.example' } }],
   ])('both refuse a bad %s (%#)', async (place, fields) => {
     const spec = { ...base, ...fields };
     expect(awsCheck.spec.safeParse(spec).error.issues[0].path.join('.')).toContain(place);
     await expect(create(spec)).rejects.toThrow(place);
+  });
+
+  it.each([
+    ['needs roleArn', { ...base, externalId: 'shared' }],
+    ['needs at least one', { region: 'eu-west-1' }],
+  ])('both refuse a spec that %s', async (message, spec) => {
+    expect(awsCheck.spec.safeParse(spec).error.issues[0].message).toContain(message);
+    await expect(create(spec)).rejects.toThrow(message);
   });
 });

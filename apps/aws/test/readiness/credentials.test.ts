@@ -5,6 +5,7 @@ import { runProgram } from '@bellwether/testkit';
 import { expect, it, onTestFinished } from 'vitest';
 import { checkFor } from '../../simulator/index.ts';
 import { main, messageOf, populate, reading, SECTIONS, useAws } from './harness.ts';
+import { startInstanceRole } from './instance-role.ts';
 
 const fixture = useAws();
 const { vpc, pool } = SECTIONS;
@@ -60,6 +61,8 @@ it('assumes a role, in another account too', async () => {
     [vpc, elsewhere, 'True'],
     [vpc, withRole({ trusts: [] }), UNAUTHORIZED, 'trust policy'],
     [vpc, withRole({ externalId: 'needed' }), UNAUTHORIZED, 'sts:AssumeRole'],
+    [{ ...vpc, externalId: 'needed' }, withRole({ externalId: 'needed' }), 'True'],
+    [{ ...vpc, externalId: 'other' }, withRole({ externalId: 'needed' }), UNAUTHORIZED],
     [vpc, withRole({ allowed: [] }), UNAUTHORIZED, 'assumed-role/team/reader/bellwether'],
     [vpc, withRole({ sessionSeconds: 0 }), UNAUTHENTICATED, 'RequestExpired'],
   ]);
@@ -95,10 +98,22 @@ it('uses the default chain without credentialsRef', async () => {
   };
   expect(reading(await ambientCheck(account, account.secretData))).toBe('True');
   expect(reading(await ambientCheck(account, inFile))).toBe('True');
+});
 
-  const without = await ambientCheck(account, {});
-  expect(reading(without)).toBe('Unknown/CloudUnreachable');
-  expect(messageOf(without)).toContain('default chain');
+it('says at once that there are no credentials, though not for one missed beat', async () => {
+  const account = populate(fixture.aws.addAccount());
+  const check = checkFor(account, 'a', 'own', { ...vpc, credentialsRef: undefined });
+  const role = await startInstanceRole(account);
+  onTestFinished(role.stop);
+  const run = (env) => fixture.runCheck([check], { env, flags: ['--wait=10m'] });
+
+  role.failures = Infinity;
+  for (const { code, checks } of await Promise.all([run({}), run(role.env)])) {
+    expect([code, reading(checks.own)]).toEqual([3, 'False/Error/InvalidCredentials']);
+    expect(messageOf(checks.own)).toContain('gave no credentials');
+  }
+  role.failures = 1;
+  expect((await run(role.env)).code).toBe(0);
 });
 
 it('signs in with a web identity, and goes on to roleArn', async () => {

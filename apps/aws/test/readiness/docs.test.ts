@@ -1,24 +1,34 @@
 // The manual's example and policy, read from the page itself.
 import { expect, it } from 'vitest';
-import { blockOf, reading, SECTIONS, useAws } from './harness.ts';
+import { checkFor, secretFor } from '../../simulator/index.ts';
+import { blockOf, populate, reading, SECTIONS, SELECTED, useAws } from './harness.ts';
 
 const fixture = useAws();
 const actions = JSON.parse(blockOf('json')).Statement.flatMap(({ Action }) => Action);
 
+const withTargets = (loadBalancer) => ({ loadBalancer: { ...loadBalancer, minHealthyTargets: 1 } });
+const specs = {
+  ...SECTIONS,
+  balancer: withTargets(SELECTED.balancer.loadBalancer),
+  classic: withTargets(SECTIONS.classic.loadBalancer),
+  eks: SELECTED.eks,
+  stuck: { autoScalingGroup: { name: 'stuck' } },
+};
+
 /** Checks that between them need every call, with a role that allows only these actions. */
-const checksAllowed = (allowed, prefix) =>
-  Object.entries({ ...SECTIONS, stuck: { autoScalingGroup: { name: 'stuck' } } }).flatMap(
-    ([name, spec]) =>
-      fixture.scenario(`${prefix}-${name}`, spec, (account, extra) => {
-        account.autoScalingGroups.set('stuck', {
-          desired: 1,
-          instances: [],
-          activities: [{ status: 'Failed' }],
-        });
-        account.principal.allowed = new Set(['sts:AssumeRole']);
-        extra.spec.roleArn = account.addRole('reader', { allowed }).arn;
-      }),
-  );
+function checksAllowed(allowed, prefix) {
+  const account = populate(fixture.aws.addAccount());
+  const activities = [{ status: 'Failed' }];
+  account.autoScalingGroups.set('stuck', { desired: 1, instances: [], activities });
+  account.principal.allowed = new Set(['sts:AssumeRole']);
+  const roleArn = account.addRole('reader', { allowed }).arn;
+  return [
+    secretFor(account, prefix),
+    ...Object.entries(specs).map(([name, spec]) =>
+      checkFor(account, prefix, `${prefix}-${name}`, { ...spec, roleArn }),
+    ),
+  ];
+}
 
 it('the policy is enough, and each of its actions is needed', async () => {
   const { checks } = await fixture.runCheck([

@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import { readYaml } from '@bellwether/core/provider';
 import { conditionOf } from '@bellwether/testkit';
 import * as contract from '@bellwether/testkit/contract';
 import { afterAll, beforeAll, expect } from 'vitest';
@@ -7,8 +8,8 @@ import { checkFor, resourceId, secretFor, startAwsSimulator } from '../../simula
 
 export const { main } = awsAdapter;
 
-export const [VPC, SUBNET, GROUP, INSTANCE] = ['vpc', 'subnet', 'sg', 'i'].map((prefix) =>
-  resourceId(prefix, 1),
+export const [VPC, SUBNET, GROUP, NAT, INSTANCE] = ['vpc', 'subnet', 'sg', 'nat', 'i'].map(
+  (prefix) => resourceId(prefix, 1),
 );
 
 /** Each section, naming what `populate` makes. */
@@ -16,20 +17,35 @@ export const SECTIONS = {
   vpc: { vpc: { id: VPC } },
   subnets: { subnets: { ids: [SUBNET] } },
   groups: { securityGroups: { ids: [GROUP] } },
+  gateways: { natGateways: { ids: [NAT] } },
   instances: { instances: { ids: [INSTANCE] } },
   pool: { autoScalingGroup: { name: 'workers' } },
   balancer: { loadBalancer: { name: 'api' } },
   classic: { loadBalancer: { name: 'old', classic: true } },
+  eks: { eksCluster: { name: 'prod' } },
 };
 
-export function populate(account) {
-  account.vpcs.set(VPC, { state: 'available' });
-  account.subnets.set(SUBNET, { state: 'available' });
-  account.securityGroups.set(GROUP, {});
-  account.instances.set(INSTANCE, { state: 'running' });
-  account.autoScalingGroups.set('workers', { desired: 1, instances: [{}] });
-  account.loadBalancers.set('api', { state: 'active' });
-  account.classicLoadBalancers.set('old', {});
+export const TAGS = { cluster: 'prod' };
+
+/** The same, by their tags. */
+export const SELECTED = Object.fromEntries(
+  Object.entries(SECTIONS).map(([name, spec]) => {
+    const [[key, { classic }]] = Object.entries(spec);
+    return [name, { [key]: { tags: TAGS, classic } }];
+  }),
+);
+
+export function populate(account, tags = TAGS) {
+  const targetGroups = { web: [{ state: 'healthy' }] };
+  account.vpcs.set(VPC, { state: 'available', tags });
+  account.subnets.set(SUBNET, { state: 'available', tags });
+  account.securityGroups.set(GROUP, { tags });
+  account.natGateways.set(NAT, { state: 'available', tags });
+  account.instances.set(INSTANCE, { state: 'running', tags });
+  account.autoScalingGroups.set('workers', { desired: 1, instances: [{}], tags });
+  account.loadBalancers.set('api', { state: 'active', targetGroups, tags });
+  account.classicLoadBalancers.set('old', { instances: [{ state: 'InService' }], tags });
+  account.eksClusters.set('prod', { nodeGroups: { workers: {} }, tags });
   return account;
 }
 
@@ -43,6 +59,12 @@ export function addInstances(account, count) {
 export const reading = (check) => contract.reading(check);
 
 export const messageOf = (check) => conditionOf(check, 'Ready').message;
+
+/** The specs of the checks that `discover` printed, by name. */
+export const specsIn = (yaml) =>
+  Object.fromEntries(
+    readYaml('stdout', yaml).map(({ value }) => [value.metadata.name, value.spec]),
+  );
 
 /** A simulated cloud for one test file, and the means to run `check` against it. */
 export function useAws(options) {

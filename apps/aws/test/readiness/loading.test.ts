@@ -14,6 +14,7 @@ it.each([
   ['vpc', 'ec2'],
   ['pool', 'auto-scaling'],
   ['balancer', 'elastic-load-balancing-v2'],
+  ['eks', 'eks'],
   ['classic', 'elastic-load-balancing'],
 ])('a check of a %s loads the %s client alone', async (section, client) => {
   const objects = fixture.scenario('check', SECTIONS[section]);

@@ -117,6 +117,24 @@ export async function createCluster(name) {
   };
 }
 
+/** `{ a: 'b' }` as the parameters `PREFIX.1.Key` and `PREFIX.1.Value`. */
+export const tagParameters = (prefix, tags) =>
+  Object.fromEntries(
+    Object.entries(tags).flatMap(([key, value], index) => [
+      [`${prefix}.${index + 1}.Key`, key],
+      [`${prefix}.${index + 1}.Value`, value],
+    ]),
+  );
+
+export async function postToEks(path, body) {
+  const response = await fetch(MOTO_URL + path, {
+    method: 'POST',
+    headers: { authorization: authorizationFor('eks'), 'content-type': 'application/json' },
+    body: JSON.stringify(body),
+  });
+  if (!response.ok) throw new Error(`${path} gave ${response.status}: ${await response.text()}`);
+}
+
 /** A new IAM user's keys, as a Secret holds them. */
 export async function createUser(UserName, policy) {
   await call('iam', 'CreateUser', { UserName });

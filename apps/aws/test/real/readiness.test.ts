@@ -42,7 +42,7 @@ beforeAll(async () => {
   cluster = await createCluster('prod');
 });
 
-test('all six sections are ready, with either kind of load balancer', async () => {
+test('the named sections are ready, with either kind of load balancer', async () => {
   const { code, items } = await expectVerdicts([
     [cluster, 'True'],
     [CLASSIC, 'True'],

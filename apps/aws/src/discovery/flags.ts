@@ -1,0 +1,13 @@
+import type { Flags } from '@bellwether/core/provider';
+import { region } from '../kind.ts';
+
+export const discoverFlags = {
+  region: {
+    help: 'the region to look in, AWS_REGION unless given; with --from-terraform, that of resources whose state names none',
+    value: 'region',
+    schema: region.optional(),
+  },
+} satisfies Flags;
+
+export const regionInEnvironment = (env: NodeJS.ProcessEnv): string | undefined =>
+  region.safeParse([env.AWS_REGION, env.AWS_DEFAULT_REGION].find(Boolean)).data;

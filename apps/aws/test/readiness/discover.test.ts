@@ -1,0 +1,120 @@
+import { runProgram } from '@bellwether/testkit';
+import { expect, it } from 'vitest';
+import { resourceId } from '../../simulator/index.ts';
+import { main, populate, SELECTED, specsIn, TAGS, useAws } from './harness.ts';
+
+const fixture = useAws();
+const region = 'eu-west-1';
+
+const runAs = (account, args, input) =>
+  runProgram(main, args, {
+    env: { ...fixture.aws.env, ...account.secretData, AWS_REGION: region },
+    input,
+  });
+const discoverIn = (account) => runAs(account, ['discover', '--tag', 'cluster=prod']);
+
+it('writes a selector for each section that has a match, which check takes', async () => {
+  const account = populate(fixture.aws.addAccount());
+  const { stdout, stderr } = await discoverIn(account);
+  const { classic, ...others } = SELECTED;
+  const loadBalancer = { tags: TAGS, minHealthyTargets: 1 };
+  expect(specsIn(stdout), stderr).toEqual({
+    prod: Object.assign({ region }, ...Object.values(others), { loadBalancer }),
+    'prod-classic': { region, loadBalancer: { ...classic.loadBalancer, minHealthyTargets: 1 } },
+  });
+  expect(await runAs(account, ['check', '-f', '-'], stdout)).toMatchObject({ code: 0 });
+});
+
+it('leaves out what has no match, no targets or no permission', async () => {
+  const account = fixture.aws.addAccount();
+  account.loadBalancers.set('api', { state: 'active', tags: TAGS });
+  account.deny('eks:ListClusters');
+  const { stdout, stderr } = await discoverIn(account);
+  expect(specsIn(stdout)).toEqual({ prod: { region, loadBalancer: { tags: TAGS } } });
+  expect(stderr).toContain('Leaving out eksCluster: eks:ListClusters is not allowed.');
+  expect(stderr).toContain('Leaving out minHealthyTargets');
+});
+
+it('prints no check when nothing matches, or it may not or cannot look', async () => {
+  const [empty, denied, away] = [1, 2, 3].map(() => fixture.aws.addAccount());
+  denied.deny('*');
+  fixture.aws.inject({ scope: away.accountId, service: 'eks' }, { kind: 'throttle' });
+  const results = await Promise.all([
+    ...[empty, denied, populate(away), { secretData: {} }].map(discoverIn),
+    runProgram(main, ['discover', '--tag', 'a=b'], { env: fixture.aws.env }),
+  ]);
+  const failure = (code, text) => ({ code, stdout: '', stderr: expect.stringContaining(text) });
+  expect(results).toMatchObject([
+    failure(1, 'Nothing'),
+    failure(3, 'Allow ec2:DescribeVpcs'),
+    failure(1, 'throttling'),
+    failure(3, 'gave no credentials'),
+    failure(2, 'Give --region'),
+  ]);
+});
+
+const arnIn = (place, account = '123456789012') => `arn:aws:ec2:${place}:${account}:any`;
+const resource = (type, attributes, mode = 'managed') => ({
+  mode,
+  type,
+  name: 'this',
+  instances: [{ attributes: { user_data: 'hunter2', ...attributes } }],
+});
+const fromState = (resources, ...flags) =>
+  runProgram(main, ['discover', '--from-terraform', '-', ...flags], {
+    input: JSON.stringify({ version: 4, resources }),
+  });
+
+it('groups a state by region, with no credentials and none of its secrets', async () => {
+  const [vpc, subnet, nat, instance] = ['vpc', 'subnet', 'nat', 'i'].map((p) => resourceId(p, 1));
+  const [arn, far] = [arnIn(region), arnIn('us-east-2')];
+  const { code, stdout, stderr } = await fromState([
+    resource('aws_vpc', { id: vpc, region }),
+    resource('aws_vpc', { id: resourceId('vpc', 2), arn }, 'data'),
+    resource('aws_subnet', { id: subnet, arn: far }),
+    resource('aws_nat_gateway', { id: nat, subnet_id: subnet }),
+    resource('aws_instance', { id: instance, arn, instance_state: 'running' }),
+    resource('aws_instance', { id: resourceId('i', 2), arn, instance_state: 'stopped' }),
+    resource('aws_autoscaling_group', { name: 'a', arn, min_size: 2 }),
+    resource('aws_autoscaling_group', { name: 'b', arn, min_size: 0 }),
+    resource('aws_lb', { name: 'api', id: arn, arn }),
+    resource('aws_elb', { name: 'old', arn: far }),
+    resource('aws_eks_cluster', { name: 'prod', arn }),
+    resource('aws_db_instance', { password: 'hunter2', arn }),
+  ]);
+  expect(specsIn(stdout), stderr).toEqual({
+    'eu-west-1': {
+      region,
+      vpc: { id: vpc },
+      instances: { ids: [instance] },
+      loadBalancer: { name: 'api' },
+      eksCluster: { name: 'prod' },
+    },
+    'eu-west-1-a': { region, autoScalingGroup: { name: 'a', minReady: 2 } },
+    'eu-west-1-b': { region, autoScalingGroup: { name: 'b', minReady: 0 } },
+    'us-east-2': {
+      region: 'us-east-2',
+      subnets: { ids: [subnet] },
+      natGateways: { ids: [nat] },
+      loadBalancer: { name: 'old', classic: true },
+    },
+  });
+  expect(stdout + stderr).not.toContain('hunter2');
+  expect(code).toBe(0);
+});
+
+it('keeps accounts apart, and asks for a region that the state lacks', async () => {
+  const accounts = ['111111111111', '222222222222'];
+  const subnets = accounts.map((account, index) =>
+    resource('aws_subnet', { id: resourceId('subnet', index), arn: arnIn(region, account) }),
+  );
+  const nat = [resource('aws_nat_gateway', { id: resourceId('nat', 1) })];
+  const [spanning, lost, placed] = await Promise.all([
+    fromState(subnets),
+    fromState(nat),
+    fromState(nat, '--region', region),
+  ]);
+  expect(Object.keys(specsIn(spanning.stdout))).toEqual(accounts.map((id) => `${id}-${region}`));
+  expect(lost).toMatchObject({ code: 1, stderr: expect.stringContaining('Give --region') });
+  expect(Object.keys(specsIn(placed.stdout))).toEqual([region]);
+});
