@@ -49,6 +49,8 @@ export function addAccount(cloud: Cloud, origin: string, cacert: string): Accoun
     catalog: [],
     tokenLifeMs: 3_600_000,
     tokenEpoch: 0,
+    quota: { cores: -1, instances: -1 },
+    newestMicroversion: 96,
     networks: new Map(),
     subnets: new Map(),
     routers: new Map(),

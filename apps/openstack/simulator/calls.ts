@@ -5,7 +5,8 @@ type Resource = 'Network' | 'Subnet' | 'Router' | 'LoadBalancer' | 'Server';
 export interface Call {
   /** `elsewhere` is the host that a foreign link or redirect points to. */
   service: Service | 'identity' | 'elsewhere';
-  operation: `get${Resource}` | `list${Resource}s` | 'token' | 'unknown';
+  operation:
+    `get${Resource | 'Limits' | 'LoadBalancerStatus'}` | `list${Resource}s` | 'token' | 'unknown';
   /** The project's ID, for Keystone too. */
   scope: string;
 }

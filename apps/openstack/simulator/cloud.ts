@@ -8,15 +8,24 @@ export interface Resource {
   /** ACTIVE unless given. For a load balancer, its provisioning status. */
   status?: string;
   adminStateUp?: boolean;
+  tags?: string[];
+}
+
+/** It is the pool of a listener of its own. Its members are ACTIVE and ONLINE unless given. */
+export interface Pool {
+  name: string;
+  members: { status?: string; operatingStatus?: string }[];
 }
 
 export interface LoadBalancer extends Resource {
   operatingStatus?: string;
+  pools?: Pool[];
 }
 
 /** One whose status is DELETED shows only in a list with `changes-since`. */
 export interface Server extends Resource {
   taskState?: string | null;
+  metadata?: Record<string, string>;
   /** The message of its fault. */
   fault?: string;
   /** In epoch milliseconds. Without it, a server counts as changed just now. */
@@ -49,6 +58,10 @@ export interface Project {
   clockAheadMs?: number;
   /** Tokens of an earlier epoch are refused. */
   tokenEpoch: number;
+  /** Nova's. -1 is no limit. */
+  quota: { cores: number; instances: number };
+  /** The 96 of 2.96. */
+  newestMicroversion: number;
   networks: Map<string, Resource>;
   subnets: Map<string, Resource>;
   routers: Map<string, Resource>;

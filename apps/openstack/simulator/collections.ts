@@ -60,7 +60,15 @@ export const collections: Collection[] = [
       if (unlisted || (pattern && !new RegExp(pattern).test(name))) return false;
       return since ? updatedAt >= Date.parse(since) : !status?.endsWith('DELETED');
     },
-    view: ({ status = 'ACTIVE', taskState = null, fault, updatedAt = Date.now(), details }) => ({
+    view: ({
+      status = 'ACTIVE',
+      taskState = null,
+      fault,
+      updatedAt = Date.now(),
+      metadata = {},
+      details,
+    }) => ({
+      metadata,
       ...details,
       status,
       'OS-EXT-STS:task_state': taskState,

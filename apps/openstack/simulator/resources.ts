@@ -1,4 +1,4 @@
-import { isValid, type Token } from './cloud.ts';
+import { isValid, type Service, type Token } from './cloud.ts';
 import { singularOf, type Collection, type Stored } from './collections.ts';
 import { errorOf, needsAuthentication, ok, type Reply } from './reply.ts';
 
@@ -8,6 +8,8 @@ interface Read {
   url: URL;
   token: Token | undefined;
   pageSize: number;
+  /** The value of `X-OpenStack-Nova-API-Version`. */
+  novaVersion: string | undefined;
 }
 
 export function page(collection: Collection, items: object[], next: string | undefined): Reply {
@@ -36,18 +38,39 @@ function refuseMarker(collection: Collection, marker: string): Reply | undefined
   }[collection.resource];
 }
 
-export function answerRead({ collection, id, url, token, pageSize }: Read): Reply {
-  const { service } = collection;
+export function ifAllowed(
+  token: Token | undefined,
+  service: Service,
+  answer: (token: Token) => Reply,
+): Reply {
   if (!isValid(token)) return needsAuthentication();
-  if (!token.mayRead.has(service)) {
-    return errorOf(service, 403, 'Policy does not allow this request to be performed.');
+  if (token.mayRead.has(service)) return answer(token);
+  return errorOf(service, 403, 'Policy does not allow this request to be performed.');
+}
+
+export const answerRead = (read: Read): Reply =>
+  ifAllowed(read.token, read.collection.service, (token) => answerAllowed(read, token));
+
+function answerAllowed(
+  { collection, id, url, pageSize, novaVersion = '2.1' }: Read,
+  token: Token,
+): Reply {
+  const { service } = collection;
+  // Nova's /v2 passes over the header.
+  const microversion = url.pathname.startsWith('/compute/v2.1/') ? Number(novaVersion.slice(2)) : 0;
+  const newest = token.project.newestMicroversion;
+  if (microversion > newest) {
+    const range = `Minimum is 2.1 and maximum is 2.${newest}.`;
+    return errorOf(service, 406, `Version ${novaVersion} is not supported by the API. ${range}`);
   }
+  const knowsTags = service !== 'compute' || microversion >= 26;
   const stored = collection.stored(token.project);
   const query = url.searchParams;
   const fields = service === 'compute' ? [] : query.getAll('fields');
   const view = ([id, item]: [string, Stored]) => {
     const common = { id, name: item.name ?? '', tenant_id: token.project.projectId };
-    const all = Object.entries({ ...common, ...collection.view(item) });
+    const tags = knowsTags && { tags: item.tags ?? [] };
+    const all = Object.entries({ ...common, ...tags, ...collection.view(item) });
     return Object.fromEntries(all.filter(([key]) => fields.length === 0 || fields.includes(key)));
   };
 
@@ -63,9 +86,11 @@ export function answerRead({ collection, id, url, token, pageSize }: Read): Repl
   if (refusal) return refusal;
   const limit = Math.min(Number(query.get('limit')) || pageSize, pageSize);
   const all = [...stored];
+  const wantedTags = (knowsTags ? query.get('tags')?.split(',') : undefined) ?? [];
   const listed = all
     .slice(all.findIndex(([id]) => id === marker) + 1)
     .filter(([id, item]) => collection.lists(id, item, query))
+    .filter(([, item]) => wantedTags.every((tag) => item.tags?.includes(tag)))
     .slice(0, limit);
 
   // A full page has a link even when it is the last, and Octavia's link drops the filters.

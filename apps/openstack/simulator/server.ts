@@ -14,7 +14,8 @@ import { collections, type Collection } from './collections.ts';
 import { misbehave, type Fault } from './faults.ts';
 import { authenticate, describeToken } from './keystone.ts';
 import { send, type Reply } from './reply.ts';
-import { answerRead } from './resources.ts';
+import { answerRead, ifAllowed } from './resources.ts';
+import { summaries } from './summaries.ts';
 
 export interface OpenStackSimulatorOptions {
   /** `counts` spares a benchmark the memory of a list of calls. */
@@ -93,14 +94,25 @@ export async function startOpenStackSimulator({
           : [token?.project, () => describeToken(cloud, tokenId)];
       return [{ service: 'identity', operation: 'token', scope: project?.projectId ?? '' }, answer];
     }
+    const scope = token?.project.projectId ?? '';
+    const summary = summaries.find(({ path }) => path.test(url.pathname));
+    if (summary && method === 'GET') {
+      const { service, operation, path, answer } = summary;
+      const id = path.exec(url.pathname)?.[1] ?? '';
+      return [
+        { service, operation, scope },
+        () => ifAllowed(token, service, ({ project }) => answer(project, id)),
+      ];
+    }
     const collection = collections.find(({ path }) => path.test(url.pathname));
     if (!collection || method !== 'GET') return unknownCall('identity');
     const { service, resource, path } = collection;
     const id = path.exec(url.pathname)?.[1];
+    const novaVersion = headers['x-openstack-nova-api-version']?.toString();
     const operation = id ? (`get${resource}` as const) : (`list${resource}s` as const);
     return [
-      { service, operation, scope: token?.project.projectId ?? '' },
-      () => answerRead({ collection, id, url, token, pageSize }),
+      { service, operation, scope },
+      () => answerRead({ collection, id, url, token, pageSize, novaVersion }),
       collection,
     ];
   });

@@ -41,10 +41,7 @@ it.each([
   ['dashes in keys', FILE.replace('auth_url', 'auth-url')],
   ['tenant for project', FILE.replaceAll('project_', 'tenant_')],
   ['empty values', plus('region_name:', 'auth_type: null', 'verify: ~')],
-  [
-    'paths, which a Secret may not use',
-    plus('cacert: /no/ca', 'cert: /no/c', 'key: /no/k', 'verify: /no/ca'),
-  ],
+  ['paths, which a Secret may not use', plus('cacert: /no/ca', 'verify: /no/ca')],
   [
     "other programs' keys",
     plus(
@@ -67,10 +64,10 @@ it("applies a region's own values, and a service's own interface", () => {
     '- RegionOne',
     '- RegionOne\n    - {name: Two, values: {interface: internal}}',
   );
-  expect(read(text).services.network.interface).toBe('public');
+  expect(read(text).services.network.interfaces).toEqual(['public']);
   expect(read(text, { region: 'Two' }).services).toMatchObject({
-    network: { interface: 'internal' },
-    'load-balancer': { interface: 'admin' },
+    network: { interfaces: ['internal'] },
+    'load-balancer': { interfaces: ['admin'] },
   });
 });
 
@@ -91,6 +88,13 @@ it.each([
   [plus('verify: maybe'), ':15:5: verify must be true or false'],
   ['export OS_AUTH_URL=x', 'must be a mapping with the key "clouds"'],
   ['', 'clouds.yaml is empty'],
+  [plus('cert: /no/c', 'key: /no/k'), ':15:5: cert is a path, which a Secret cannot follow'],
+  [plus('profile: vendor'), ':15:5: profile vendor is not in a clouds-public.yaml'],
+  [plus('cloud: vendor'), ':15:5: profile vendor is not in'],
+  [plus('profile: https://127.0.0.1:1'), ':15:5: a profile is never fetched from a URL'],
+  [plus('trust_id: t'), ':15:5: trust_id is not supported'],
+  [plus('passcode: 123456'), ':15:5: passcode is not supported'],
+  [plus('compute_endpoint: https://{HOME}'), ':15:5: compute_endpoint has a name in braces'],
   [Buffer.from(`\uFEFF${FILE}`, 'utf16le').toString(), 'clouds.yaml is not UTF-8 text'],
   [Buffer.from(FILE.replace('007', 'größe'), 'latin1').toString(), ':7:7: password is not UTF-8'],
 ])('refuses bad file %#, by name and place', (text, message) => {
@@ -112,4 +116,29 @@ it('tells accounts apart by region and overrides, but not by password', () => {
   expect(accountOf(read(FILE.replace('007', 'other')))).toBe(account);
   expect(accountOf(read(FILE, { region: 'Two' }))).not.toBe(account);
   expect(accountOf(read(plus('compute_endpoint_override: https://a.test')))).not.toBe(account);
+});
+
+it('takes the project beside auth, wherever it is written', () => {
+  const before = FILE.replace('    auth:', '    project_id: outer\n    auth:');
+  for (const text of [before, plus('project_id: outer')]) {
+    expect(read(text).auth.project).toEqual({ id: 'outer' });
+  }
+});
+
+it("reads a Secret's secure.yaml and clouds-public.yaml", () => {
+  const secret = {
+    'clouds.yaml': 'clouds: {a: {profile: p, auth: {username: u, password: old}}}',
+    'secure.yaml': 'clouds: {a: {auth: {password: new}}}',
+    'clouds-public.yaml': 'public-clouds: {p: {auth: {auth_url: "https://k.test"}, regions: [R]}}',
+  };
+  expect(readCredentials(secret, { cloud: 'a' })).toMatchObject({
+    authUrl: 'https://k.test/v3',
+    auth: { secret: 'new' },
+    region: 'R',
+  });
+});
+
+it("keeps a check's region from choosing the host", () => {
+  const text = FILE.replace('keystone.test:5000', 'keystone.test/{region_name}');
+  expect(read(text, { region: 'a/b?c' }).authUrl).toBe('https://keystone.test/a%2Fb%3Fc/v3');
 });

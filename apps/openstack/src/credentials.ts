@@ -1,6 +1,9 @@
+import { basename } from 'node:path';
 import type { SecretData } from '@bellwether/core/provider';
-import { certificatesIn, cloudFrom, type Choice, type Cloud } from './clouds/cloud.ts';
+import { cloudFrom, type Choice, type Cloud } from './clouds/cloud.ts';
 import { readEntry, unusable } from './clouds/entry.ts';
+import type { CloudsFile } from './clouds/layers.ts';
+import { caPathOf, certificatesIn, clientCertificate } from './clouds/tls.ts';
 
 /** Parsing the file and its certificates would be a third of the cost of each probe. */
 const parsed = new WeakMap<SecretData, Map<string, Cloud>>();
@@ -13,18 +16,49 @@ export function readCredentials(secret: SecretData, choice: Choice): Cloud {
   return cloud;
 }
 
-/** Whoever writes a Secret may not read our files, so no path in its clouds.yaml is followed. */
+/** Whoever writes a Secret may not read our files, so a path in it names one of its own keys. */
 function parse(secret: SecretData, choice: Choice): Cloud {
+  const fileAt = (name: string): CloudsFile | undefined => {
+    const text = Object.hasOwn(secret, name) ? secret[name] : undefined;
+    return text?.trim() ? { name, text } : undefined;
+  };
   const text = secret['clouds.yaml'];
   if (text === undefined) throw unusable('it has no key clouds.yaml');
-  const cloud = cloudFrom(readEntry([{ name: 'clouds.yaml', text }], choice));
-  return secret.cacert?.trim() ? { ...cloud, ca: certificatesIn('cacert', secret.cacert) } : cloud;
+  const files = [{ name: 'clouds.yaml', text }, fileAt('secure.yaml') ?? []].flat();
+  const entry = readEntry({ files, profiles: () => fileAt('clouds-public.yaml') }, choice);
+  const cloud = cloudFrom(entry);
+
+  const pemAt = (key: string, path = '') => fileAt(key) ?? fileAt(basename(path));
+  const required = (key: 'cert' | 'key', path: string) => {
+    const file = pemAt(key, path);
+    if (file) return file;
+    throw entry.errorAt(
+      key,
+      `${key} is a path, which a Secret cannot follow; put that file in the Secret as "${key}"`,
+    );
+  };
+  const ca = pemAt('cacert', caPathOf(entry));
+  const [certPath, keyPath] = [entry.filled('cert'), entry.filled('key')];
+  // As `cacert` does, the pair counts without a mention in clouds.yaml.
+  const cert = certPath ? required('cert', certPath) : fileAt('key') && fileAt('cert');
+  return {
+    ...cloud,
+    ca: ca && certificatesIn(ca),
+    client: cert && clientCertificate(cert, keyPath ? required('key', keyPath) : fileAt('key')),
+  };
 }
 
-export const secretsIn = ({ auth }: Cloud): string[] => [auth.secret];
+export const secretsIn = ({ auth, client }: Cloud): string[] =>
+  client ? [auth.secret, client.key] : [auth.secret];
 
 /** Keystone is not told the region, and locks a user out of all of them. */
-export const loginOf = ({ authUrl, auth, verify, ca }: Cloud) => [authUrl, auth, verify, ca];
+export const loginOf = (cloud: Cloud) => [
+  cloud.authUrl,
+  cloud.auth,
+  cloud.verify,
+  cloud.ca,
+  cloud.client,
+];
 
 /** The overrides are part of it, or one Secret's own server could pause another Secret's checks. */
 export function accountOf({ authUrl, auth, region, services }: Cloud): string {

@@ -1,4 +1,9 @@
-export { loopbackCertificate, type KeyPair, type LoopbackCertificate } from './certificates.ts';
+export {
+  createAuthority,
+  loopbackCertificate,
+  type KeyPair,
+  type LoopbackCertificate,
+} from './certificates.ts';
 export { clusterApiCrd, upstreamCrdPath } from './cluster-api/crds.ts';
 export { ClusterApiObjects, copiedFailure, observed, owned } from './cluster-api/objects.ts';
 export type { ClusterApiKind } from './cluster-api/own-crds.ts';

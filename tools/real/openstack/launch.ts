@@ -69,7 +69,7 @@ async function launch() {
 
 /** Installs and starts an empty OpenStack on loopback: a catalog, an admin and one hypervisor. */
 export async function startOpenStack(): Promise<{ site: Site; stop: () => Promise<void> }> {
-  await installFromDebian(SERVICES.map((service) => `python3-${service}`));
+  await installFromDebian([...SERVICES, 'openstacksdk'].map((name) => `python3-${name}`));
   progress(`Starting ${SERVICES.join(', ')}`);
   return retryOnTakenPort(launch);
 }

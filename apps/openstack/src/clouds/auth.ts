@@ -19,12 +19,17 @@ const methods = new Map<string, Auth['method']>([
   ['applicationcredential', 'application_credential'],
 ]);
 
-function methodOf({ text, verbatim, errorAt }: Entry): Auth['method'] {
+const credentialKeys = ['id', 'name', 'secret'].map((part) => `application_credential_${part}`);
+const tokenKeys = ['token', 'auth_token'];
+
+function methodOf({ text, verbatim, isInAuth, errorAt }: Entry): Auth['method'] {
   const type = text('auth_type');
   if (type === undefined) {
-    const keys = ['id', 'name', 'secret'].map((part) => `application_credential_${part}`);
-    if (text(...keys)) return 'application_credential';
-    return text('token') && !verbatim('password') ? 'token' : 'password';
+    // openstacksdk takes the password, and passes over what else stands beside `auth`.
+    if (credentialKeys.some(isInAuth)) return 'application_credential';
+    if (verbatim('password')) return 'password';
+    if (text(...credentialKeys)) return 'application_credential';
+    return text(...tokenKeys) ? 'token' : 'password';
   }
   const method = methods.get(type.toLowerCase().replace(/^v3|_/g, ''));
   if (method) return method;
@@ -34,33 +39,48 @@ function methodOf({ text, verbatim, errorAt }: Entry): Auth['method'] {
   );
 }
 
-function domainOf({ text }: Entry, ...prefixes: string[]): Reference {
-  for (const prefix of prefixes) {
-    const id = text(`${prefix}_id`, ...(prefix === 'default_domain' ? [prefix] : []));
-    const name = text(`${prefix}_name`);
+/** Signing in without these would be signing in as someone else, or with a factor too few. */
+function refuseUnsupported({ text, isInAuth, errorAt }: Entry): void {
+  const key =
+    ['trust_id', 'passcode'].find((each) => text(each)) ??
+    ['auth_methods', 'identity_provider', 'access_token'].find(isInAuth);
+  if (key) throw errorAt(key, `${key} is not supported; use an application credential`);
+}
+
+/** An ID beats a name, wherever each comes from. */
+function domainOf({ text }: Entry, owner: 'user' | 'project'): Reference {
+  const referenceIn = (...prefixes: string[]): Reference | undefined => {
+    const id = text(...prefixes.map((prefix) => `${prefix}_id`));
+    const name = text(...prefixes.map((prefix) => `${prefix}_name`));
     if (id) return { id };
-    if (name) return { name };
-  }
-  return { id: 'default' };
+    return name ? { name } : undefined;
+  };
+  const defaults = /^v3/i.test(text('auth_type') ?? '') ? [] : ['default_domain'];
+  const bareDefault = text('default_domain');
+  return (
+    referenceIn(`${owner}_domain`, 'domain', ...defaults) ??
+    // From here on openstacksdk has no domain, and cannot sign in.
+    (bareDefault ? { id: bareDefault } : undefined) ??
+    referenceIn('default_domain') ??
+    referenceIn('user_domain', 'project_domain') ?? { id: 'default' }
+  );
 }
 
 function userOf(entry: Entry): InDomain {
-  const [id, name] = [entry.text('user_id'), entry.text('username')];
+  const [id, name] = [entry.text('user_id'), entry.text('username', 'user_name')];
   if (id) return { id };
   if (!name) throw entry.errorAt('username', 'auth needs username or user_id');
-  const domain = domainOf(entry, 'user_domain', 'domain', 'default_domain', 'project_domain');
-  return { name, domain };
+  return { name, domain: domainOf(entry, 'user') };
 }
 
 function projectOf(entry: Entry): InDomain | undefined {
   const id = entry.text('project_id', 'tenant_id');
   const name = entry.text('project_name', 'tenant_name');
   if (id) return { id };
-  const domain = domainOf(entry, 'project_domain', 'domain', 'default_domain', 'user_domain');
-  if (name) return { name, domain };
-  const otherScope = ['trust_id', 'system_scope'].find((key) => entry.text(key));
+  if (name) return { name, domain: domainOf(entry, 'project') };
+  const otherScope = ['system_scope', 'domain_id', 'domain_name'].find((key) => entry.text(key));
   if (!otherScope) return undefined;
-  throw entry.errorAt(otherScope, `${otherScope} is not supported; name a project`);
+  throw entry.errorAt(otherScope, `${otherScope} is not supported as the scope; name a project`);
 }
 
 /** `own` is for the caller's own file, whose password may come from the environment. */
@@ -71,9 +91,14 @@ export function authOf(entry: Entry, own?: { password: string | undefined }): Au
     return value;
   };
   const method = methodOf(entry);
+  refuseUnsupported(entry);
   switch (method) {
     case 'token':
-      return { method, secret: required('token'), project: projectOf(entry) };
+      return {
+        method,
+        secret: entry.text(...tokenKeys) ?? required('token'),
+        project: projectOf(entry),
+      };
     case 'application_credential': {
       const name = entry.text('application_credential_name');
       const credential =

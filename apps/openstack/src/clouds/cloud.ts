@@ -1,79 +1,85 @@
-import { X509Certificate } from 'node:crypto';
 import * as z from 'zod';
 import type { Trust } from '../sdk/connections.ts';
 import { apiRoot } from '../sdk/urls.ts';
 import type { Service } from '../services.ts';
 import { authOf, type Auth } from './auth.ts';
-import { unusable, type Entry } from './entry.ts';
+import type { Entry } from './entry.ts';
+import { isPath } from './tls.ts';
 
-export type { Choice } from './entry.ts';
+export type { Choice } from './layers.ts';
+
+/** Which of the catalog's endpoints serves a service, unless `override` does. */
+export interface EndpointChoice {
+  type: string;
+  name: string | undefined;
+  region: string | undefined;
+  /** In order of preference. */
+  interfaces: string[];
+  override: string | undefined;
+}
 
 /** All that it takes to reach one region of one cloud, as plain JSON. */
 export interface Cloud extends Trust {
   /** Keystone's v3 root. */
   authUrl: string;
   auth: Auth;
+  /** Nova's, which a Node's providerID may name. */
   region: string | undefined;
-  services: Record<Service, { interface: string; override: string | undefined }>;
+  services: Record<Service, EndpointChoice>;
 }
 
 export function cloudFrom(entry: Entry, own?: { password: string | undefined }): Cloud {
+  const compute = serviceOf(entry, 'compute');
   return {
     authUrl: authUrlOf(entry),
     auth: authOf(entry, own),
-    region: entry.region,
+    region: compute.region,
     verify: switchOf(entry, 'verify') !== false && switchOf(entry, 'insecure') !== true,
     services: {
       network: serviceOf(entry, 'network'),
-      compute: serviceOf(entry, 'compute'),
+      compute,
       'load-balancer': serviceOf(entry, 'load-balancer'),
     },
   };
 }
 
-function authUrlOf({ text, region = '', errorAt }: Entry): string {
-  const given = text('auth_url');
-  if (!given) {
-    const why = text('profile', 'cloud') ? ", and a vendor's profile does not fill it in" : '';
-    throw errorAt('auth_url', `auth.auth_url is missing${why}`);
-  }
-  const filled = given.replace('{region_name}', () => encodeURIComponent(region));
-  const root = apiRoot('identity', filled);
+function authUrlOf({ filled, errorAt }: Entry): string {
+  const given = filled('auth_url');
+  if (!given) throw errorAt('auth_url', 'auth.auth_url is missing');
+  const root = apiRoot('identity', given);
   if (!root) throw errorAt('auth_url', 'auth_url must be an http or https URL');
   return root;
 }
 
 function switchOf({ text, errorAt }: Entry, key: string): boolean | undefined {
   const value = text(key);
-  // `verify` may also be a CA bundle's path, which asks for verification.
-  if (value === undefined || (key === 'verify' && /[/\\.]/.test(value))) return undefined;
+  if (value === undefined || (key === 'verify' && isPath(value))) return undefined;
   const parsed = z.stringbool().safeParse(value);
   if (!parsed.success) throw errorAt(key, `${key} must be true or false`);
   return parsed.data;
 }
 
-function serviceOf({ text, errorAt }: Entry, service: Service): Cloud['services'][Service] {
-  const prefix = service.replace('-', '_');
-  const keys = [`${prefix}_interface`, `${prefix}_endpoint_type`, 'interface', 'endpoint_type'];
-  const key = keys.find((each) => text(each)) ?? 'interface';
-  const face = (text(key) ?? 'public').toLowerCase().replace(/url$/, '');
-  if (!['public', 'internal', 'admin'].includes(face)) {
-    throw errorAt(key, `${key} must be public, internal or admin`);
-  }
-  const overrideKey = `${prefix}_endpoint_override`;
-  const override = text(overrideKey);
-  if (override && !apiRoot(service, override)) {
-    throw errorAt(overrideKey, `${overrideKey} must be an http or https URL`);
-  }
-  return { interface: face, override };
+function interfacesOf({ list, errorAt }: Entry, prefix: string): string[] {
+  const key = [`${prefix}_interface`, 'endpoint_type', 'interface'].find((k) => list(k).length > 0);
+  if (!key) return ['public'];
+  const interfaces = list(key).map((each) => each.toLowerCase().replace(/url$/, ''));
+  if (interfaces.every((each) => ['public', 'internal', 'admin'].includes(each))) return interfaces;
+  throw errorAt(key, `${key} must be public, internal or admin`);
 }
 
-/** TLS would pass over what is no certificate without a word. */
-export function certificatesIn(source: string, pem: string): string {
-  try {
-    new X509Certificate(pem);
-    return pem;
-  } catch {
-    throw unusable(`${source} holds no PEM certificate`);
+function serviceOf(entry: Entry, service: Service): EndpointChoice {
+  const { filled, text, errorAt } = entry;
+  const prefix = service.replace('-', '_');
+  const overrideKey = [`${prefix}_endpoint_override`, `${prefix}_endpoint`].find((k) => text(k));
+  const override = overrideKey && filled(overrideKey);
+  if (overrideKey && !apiRoot(service, override ?? '')) {
+    throw errorAt(overrideKey, `${overrideKey} must be an http or https URL`);
   }
+  return {
+    type: filled(`${prefix}_service_type`) ?? service,
+    name: filled(`${prefix}_service_name`),
+    region: filled(`${prefix}_region_name`) ?? entry.region,
+    interfaces: interfacesOf(entry, prefix),
+    override,
+  };
 }

@@ -3,8 +3,8 @@ import { closest, distance } from 'fastest-levenshtein';
 
 const words = (text: string) => text.trim().split(/\s+/);
 
-export const authKeys = words(`
-  auth_url username user_id password token
+const authKeys = words(`
+  auth_url username user_name user_id password token auth_token
   application_credential_id application_credential_name application_credential_secret
   project_id project_name tenant_id tenant_name domain_id domain_name default_domain
   default_domain_id default_domain_name user_domain_id user_domain_name
@@ -19,15 +19,34 @@ const otherAuthKeys = words(`
   auth_type cacert cert key verify insecure timeout interface region_name identity_api_version
 `);
 
-export const cloudKeys = [
+const forEachService = (keys: string) =>
+  ['network', 'compute', 'load_balancer'].flatMap((service) =>
+    words(keys).map((key) => `${service}_${key}`),
+  );
+
+const cloudKeys = [
   ...words('auth auth_type region_name regions interface endpoint_type verify insecure cacert'),
-  ...['network', 'compute', 'load_balancer'].flatMap((service) =>
-    ['interface', 'endpoint_type', 'endpoint_override'].map((key) => `${service}_${key}`),
-  ),
+  ...forEachService('interface endpoint_type endpoint_override'),
+];
+
+/** Keys that are read too. They look like a slip, or other programs' keys look like them. */
+const otherCloudKeys = [
+  ...words('profile cloud cert key ca_cert'),
+  ...forEachService('endpoint region_name service_type service_name'),
 ];
 
 /** Real keys that look like a slip. */
-const lookAlikes = words('cert ca_cert cacertfile');
+const lookAlikes = [...otherCloudKeys, 'cacertfile'];
+
+export const isTextKey = (key: string): boolean =>
+  !['auth', 'regions'].includes(key) && [authKeys, cloudKeys, otherCloudKeys].flat().includes(key);
+
+/** `compute_endpoint_type` is an older name of `compute_interface`. */
+export const canonicalKey = (key: string): string => key.replace(/_endpoint_type$/, '_interface');
+
+/** Of a key both in `auth` and beside it, the outer wins only for the project, domains and token. */
+export const prefersAuth = (key: string): boolean =>
+  authKeys.includes(key) && !/^(project_|tenant_|domain_|user_domain_|(auth_)?token$)/.test(key);
 
 /**
  * What is wrong with a key, if anything. Beside "auth" there is no end to the keys that other

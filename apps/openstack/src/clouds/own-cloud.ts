@@ -1,24 +1,70 @@
-// The caller's own clouds.yaml, found as the OpenStack command line finds it.
+// The caller's own cloud, found in files and variables as openstacksdk finds it.
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join, resolve } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
 import { readText, UsageError } from '@bellwether/core/provider';
-import { certificatesIn, cloudFrom, type Choice, type Cloud } from './cloud.ts';
+import { cloudFrom, type Choice, type Cloud } from './cloud.ts';
 import { readEntry, unusable } from './entry.ts';
+import { environmentCloudName, environmentEntry, variable } from './environment.ts';
+import type { CloudsFile, Sources } from './layers.ts';
+import { caPathOf, certificatesIn, clientCertificate } from './tls.ts';
 
 const advice = 'Give --clouds-file or OS_CLIENT_CONFIG_FILE, or name a Secret in credentialsRef.';
+
+const homeOf = (env: NodeJS.ProcessEnv) => variable(env, 'HOME') ?? homedir();
+
+function standardFolders(env: NodeJS.ProcessEnv): string[] {
+  const parents = [
+    variable(env, 'XDG_CONFIG_HOME') ?? join(homeOf(env), '.config'),
+    join(variable(env, 'SNAP_REAL_HOME') ?? homeOf(env), '.config'),
+    ...(variable(env, 'XDG_CONFIG_DIRS') ?? '/etc/xdg').split(delimiter),
+    '/etc',
+  ];
+  return ['.', ...new Set(parents.map((parent) => join(parent, 'openstack')))];
+}
 
 const firstIn = (folders: string[], stem: string) =>
   folders
     .flatMap((folder) => ['yaml', 'yml', 'json'].map((end) => join(folder, `${stem}.${end}`)))
     .find((path) => existsSync(path));
 
-async function read(name: string) {
+async function read(name: string): Promise<CloudsFile> {
   try {
     return { name, text: await readText(name) };
   } catch (error) {
     throw error instanceof UsageError ? unusable(error.message) : error;
   }
+}
+
+async function findSources(
+  cloud: string,
+  cloudsFile: string | undefined,
+  env: NodeJS.ProcessEnv,
+): Promise<Sources> {
+  const standard = standardFolders(env);
+  const environment = cloud === environmentCloudName(env) ? environmentEntry(env) : undefined;
+  const main = cloudsFile ?? variable(env, 'OS_CLIENT_CONFIG_FILE') ?? firstIn(standard, 'clouds');
+
+  // openstacksdk does not look beside the file, so there that comes last, unless our flag names it.
+  const beside = main ? [dirname(main)] : [];
+  const folders = cloudsFile ? [...beside, ...standard] : [...standard, ...beside];
+  const secure = variable(env, 'OS_CLIENT_SECURE_FILE') ?? firstIn(folders, 'secure');
+  const names = [main, secure].filter((name) => name !== undefined);
+  if (names.length === 0 && !environment) {
+    const variables = cloud === environmentCloudName(env) ? 'OS_AUTH_URL is not set, and ' : '';
+    throw unusable(`${variables}there is no clouds.yaml in ${standard.join(', ')}`, advice);
+  }
+
+  const profilesName = firstIn(folders, 'clouds-public');
+  const [profiles] = await Promise.allSettled(profilesName ? [read(profilesName)] : []);
+  return {
+    files: await Promise.all(names.map(read)),
+    profiles() {
+      if (profiles?.status === 'rejected') throw profiles.reason;
+      return profiles?.value;
+    },
+    environment,
+  };
 }
 
 /** Reads the files afresh, so that a rotated password counts. Throws a FindingError. */
@@ -27,18 +73,16 @@ export async function loadOwnCloud(
   cloudsFile: string | undefined,
   env = process.env,
 ): Promise<Cloud> {
-  const setting = (name: string) => (env[name] === '' ? undefined : env[name]);
-  const config = setting('XDG_CONFIG_HOME') ?? join(homedir(), '.config');
-  const folders = ['.', join(config, 'openstack'), '/etc/openstack'];
+  const entry = readEntry(await findSources(choice.cloud, cloudsFile, env), choice);
+  const cloud = cloudFrom(entry, { password: variable(env, 'OS_PASSWORD') });
 
-  const main = cloudsFile ?? setting('OS_CLIENT_CONFIG_FILE') ?? firstIn(folders, 'clouds');
-  if (!main) throw unusable(`there is no clouds.yaml in ${folders.join(', ')}`, advice);
-  const secure = setting('OS_CLIENT_SECURE_FILE') ?? firstIn([dirname(main), ...folders], 'secure');
-  const entry = readEntry(await Promise.all((secure ? [main, secure] : [main]).map(read)), choice);
-  const cloud = cloudFrom(entry, { password: setting('OS_PASSWORD') });
-
-  const cacert = entry.text('cacert', 'ca_cert');
-  if (!cacert || !cloud.verify) return cloud;
-  const path = resolve(cacert.replace(/^~(?=\/)/, homedir));
-  return { ...cloud, ca: certificatesIn(path, (await read(path)).text) };
+  const readPath = async (path: string | undefined) =>
+    path ? read(resolve(path.replace(/^~(?=\/)/, () => homeOf(env)))) : undefined;
+  const ca = cloud.verify ? await readPath(caPathOf(entry)) : undefined;
+  const cert = await readPath(entry.filled('cert'));
+  return {
+    ...cloud,
+    ca: ca && certificatesIn(ca),
+    client: cert && clientCertificate(cert, await readPath(entry.filled('key'))),
+  };
 }

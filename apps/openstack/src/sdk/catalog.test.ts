@@ -3,13 +3,16 @@ import { classify } from '../errors.ts';
 import { rootOf } from './catalog.ts';
 
 const face = { interface: 'public' };
-const services = { network: face, compute: face, 'load-balancer': face };
 const endpoints = [{ ...face, region: 'one', region_id: 'one', url: 'https://cloud.example' }];
 
 function findingFor(service, listed, region) {
   const catalog = listed.map((type) => ({ type, endpoints }));
+  const choices = ['network', service].map((type) => [
+    type,
+    { type, region, interfaces: ['public'] },
+  ]);
   try {
-    return rootOf(service, { cloud: { services, region }, catalog });
+    return rootOf(service, { cloud: { services: Object.fromEntries(choices) }, catalog });
   } catch (error) {
     return classify(error);
   }

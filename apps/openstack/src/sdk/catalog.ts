@@ -1,7 +1,7 @@
 import { listSome, NoAnswerError } from '@bellwether/core/provider';
 import openStackClient from 'openstack-client/lib/util.js';
 import * as z from 'zod';
-import type { Cloud } from '../clouds/cloud.ts';
+import type { Cloud, EndpointChoice } from '../clouds/cloud.ts';
 import { NoEndpointError } from '../failures.ts';
 import type { Service } from '../services.ts';
 import { apiRoot } from './urls.ts';
@@ -19,6 +19,7 @@ const endpoint = z
 export const catalogSchema = z.array(
   z.object({
     type: z.string().nullish(),
+    name: z.string().nullish().catch(undefined),
     endpoints: z.array(endpoint.optional().catch(undefined)).nullish(),
   }),
 );
@@ -53,31 +54,37 @@ function hasNeutron(scope: Scope): boolean {
 }
 
 function resolveRoot(service: Service, { cloud, catalog, projectId }: Scope): string {
-  const url = cloud.services[service].override ?? lookUp(service, cloud, catalog);
+  const url = cloud.services[service].override ?? lookUp(service, cloud.services[service], catalog);
   const root = apiRoot(service, url, projectId);
   if (root) return root;
   throw new NoEndpointError(service, `the ${service} endpoint is not an http or https URL`);
 }
 
-function lookUp(type: Service, { services, region }: Cloud, catalog: Catalog): string {
+function lookUp(service: Service, choice: EndpointChoice, catalog: Catalog): string {
+  const { type, name, region, interfaces } = choice;
   // The library looks at the first entry of a type only, and a catalog may have one for each region.
-  const listed = catalog.filter((entry) => entry.type === type).flatMap((e) => e.endpoints ?? []);
+  const listed = catalog
+    // As for keystoneauth, an entry without a name has any name.
+    .filter((entry) => entry.type === type && (!name || !entry.name || entry.name === name))
+    .flatMap((entry) => entry.endpoints ?? []);
   const endpoints = listed.filter((each) => each !== undefined);
-  const face = services[type].interface;
-  try {
-    return openStackClient.endpoint({ catalog: [{ type, endpoints }] }, type, face, region);
-  } catch {
-    if (endpoints.length < listed.length) {
-      throw new NoAnswerError(`the catalog's ${type} endpoints were not understood`);
+  for (const face of interfaces) {
+    try {
+      return openStackClient.endpoint({ catalog: [{ type, endpoints }] }, type, face, region);
+    } catch {
+      // The next interface may have one.
     }
-    const offered = [...new Set(endpoints.map((each) => `${each.interface} in ${each.region}`))];
-    const where = region === undefined ? '' : ` in region ${region}`;
-    const why = catalog.length === 0 ? '; it is empty, as when clouds.yaml names no project' : '';
-    throw new NoEndpointError(
-      type,
-      offered.length === 0
-        ? `the catalog has no ${type} service${why}`
-        : `the catalog has no ${face} ${type} endpoint${where}, only ${listSome(offered)}`,
-    );
   }
+  if (endpoints.length < listed.length) {
+    throw new NoAnswerError(`the catalog's ${type} endpoints were not understood`);
+  }
+  const offered = [...new Set(endpoints.map((each) => `${each.interface} in ${each.region}`))];
+  const where = region === undefined ? '' : ` in region ${region}`;
+  const why = catalog.length === 0 ? '; it is empty, as when clouds.yaml names no project' : '';
+  throw new NoEndpointError(
+    service,
+    offered.length === 0
+      ? `the catalog has no ${type} service${name ? ` named ${name}` : ''}${why}`
+      : `the catalog has no ${interfaces.join(' or ')} ${type} endpoint${where}, only ${listSome(offered)}`,
+  );
 }

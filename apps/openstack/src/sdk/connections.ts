@@ -9,9 +9,11 @@ export interface Trust {
   verify: boolean;
   /** PEM certificates to trust beside the usual ones. */
   ca?: string | undefined;
+  /** A PEM certificate and its key, to show to the server. */
+  client?: { cert: string; key: string } | undefined;
 }
 
-/** Each CA bundle has a pool, and bundles come and go with Secrets. */
+/** Each set of certificates has a pool, and they come and go with Secrets. */
 const maxPools = 256;
 // Idle connections close before a cloud's load balancers would drop them without a word.
 const pooling = { keepAliveTimeout: 30_000, keepAliveMaxTimeout: 60_000 };
@@ -24,7 +26,7 @@ export async function poolFor(url: URL, trust: Trust): Promise<Dispatcher> {
   const proxy = proxyFor(url);
   if (proxy) await assertSafeToProxy(url.hostname, resolve);
 
-  const key = JSON.stringify([proxy, trust.verify, trust.ca]);
+  const key = JSON.stringify([proxy, trust.verify, trust.ca, trust.client]);
   const pool = pools.get(key) ?? createPool(proxy, trust);
   // The map is in order of last use. A dropped pool's connections end when they fall idle.
   pools.delete(key);
@@ -34,10 +36,11 @@ export async function poolFor(url: URL, trust: Trust): Promise<Dispatcher> {
   return pool;
 }
 
-function createPool(proxy: string | undefined, { verify, ca }: Trust): Dispatcher {
+function createPool(proxy: string | undefined, { verify, ca, client }: Trust): Dispatcher {
+  const certificates = { ...client, ...(ca && { ca: [...usualAuthorities(), ca] }) };
   const tls = {
     rejectUnauthorized: verify,
-    ...(ca && { secureContext: createSecureContext({ ca: [...usualAuthorities(), ca] }) }),
+    ...((ca ?? client) && { secureContext: createSecureContext(certificates) }),
   };
   return proxy
     ? new ProxyAgent({ ...pooling, uri: proxy, requestTls: tls })

@@ -48,11 +48,12 @@ it("makes the manual's example ready", async () => {
     .replace(/https:\S+/, auth.auth_url)
     .replace('<id>', auth.application_credential_id)
     .replace('<secret>', auth.application_credential_secret);
-  const [subnet, server] = example.match(/(?<=ids: \[)[\w-]+/g);
-  account.subnets.set(subnet, {});
-  account.servers.set(server, {});
+  for (const kind of ['networks', 'subnets', 'routers', 'loadBalancers', 'servers']) {
+    account[kind].get(ID).tags = ['cluster=prod'];
+  }
+  account.loadBalancers.get(ID).pools = [{ name: 'api', members: [{}] }];
   await plane.apply(example);
-  expect((await until(namespace, 'prod', 'True')).status.conditions).toHaveLength(6);
+  expect((await until(namespace, 'prod', 'True')).status.conditions).toHaveLength(7);
 });
 
 it('clears the failure once Octavia is in the catalog', async () => {
@@ -137,7 +138,16 @@ it('serves many checks from one token and shared lists, through a revocation', a
 });
 
 it.each([
-  [{ network: {} }, 'either id or name'],
+  [{ network: {} }, 'id or name, or else tags'],
+  [{ network: { id: ID, tags: ['a'] } }, 'id or name, or else tags'],
+  [{ network: { tags: [] } }, 'network.tags'],
+  [{ router: { id: ID, minReady: 1 } }, 'needs tags to have minReady'],
+  [{ loadBalancer: { id: ID, minHealthyTargets: 0 } }, 'minHealthyTargets'],
+  [{ subnets: { minReady: 1 } }, 'ids, or else tags'],
+  [{ servers: { ids: [ID], metadata: { a: 'b' } } }, 'ids, or else tags or metadata'],
+  [{ servers: { metadata: {} } }, 'servers.metadata'],
+  [{ servers: { tags: ['a,b'] } }, 'servers.tags[0]'],
+  [{ quota: {} }, 'minFreeCores or minFreeInstances'],
   [{ router: { id: ID, name: 'a' } }, 'either id or name'],
   [{ loadBalancer: { id: 'api' } }, 'loadBalancer.id'],
   [{ servers: { ids: [`openstack:///${ID}`] } }, 'servers.ids[0]'],

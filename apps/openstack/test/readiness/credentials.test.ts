@@ -1,10 +1,11 @@
 import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
+import { createServer as createHttpsServer } from 'node:https';
 import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
-import { loopbackCertificate, serveOnLoopback } from '@bellwether/testkit';
+import { createAuthority, loopbackCertificate, serveOnLoopback } from '@bellwether/testkit';
 import { expect, it, onTestFinished } from 'vitest';
 import { checkFor, secretFor } from '../../simulator/index.ts';
 import { ID, NETWORK, reading, useOpenStack } from './harness.ts';
@@ -168,4 +169,47 @@ it("uses the caller's own files, and OS_PASSWORD for those alone", async () => {
   const secure = { clouds: { openstack: { auth: { password } } } };
   await writeFile(join(folder, 'secure.yaml'), JSON.stringify(secure));
   expect(await readings({ flags })).toEqual(['True', invalid]);
+});
+
+it('signs in with the OS_* variables, which a Secret cannot reach', async () => {
+  const account = fixture.addAccount();
+  const keys = { ...account.passwordAuth(), cacert: fixture.cloud.env.NODE_EXTRA_CA_CERTS };
+  const env = Object.fromEntries(
+    Object.entries(keys).map(([key, value]) => [`OS_${key.toUpperCase()}`, value]),
+  );
+  const spec = { ...NETWORK, cloud: 'envvars' };
+  const objects = [
+    checkFor(account, 'a', 'own', { ...spec, credentialsRef: undefined }),
+    checkFor(account, 'a', 'secret', spec),
+    secretFor(account, 'a'),
+  ];
+  const { items } = await fixture.runCheck(objects, { env });
+  expect(items.map((check) => reading(check))).toEqual(['True', 'False/Error/InvalidCredentials']);
+});
+
+it("shows a client certificate from the Secret's keys, and lends it to no other", async () => {
+  const { ca, issueServer, issueClient } = await createAuthority();
+  const [client, other] = [await issueClient('a', []), await issueClient('b', [])];
+  const tls = { ...(await issueServer()), ca, requestCert: true };
+  const { url, close } = await serveOnLoopback(
+    createHttpsServer(tls, (_, response) => {
+      const body = { token: {}, networks: [{ id: ID, name: 'prod', status: 'ACTIVE' }] };
+      response.writeHead(200, { 'x-subject-token': 'issued' }).end(JSON.stringify(body));
+    }),
+  );
+  onTestFinished(close);
+  const auth = { auth_url: url, username: 'u', password: 'p' };
+  const secretWith = (entry, keys) =>
+    cloudWith(() => ({ auth, network_endpoint_override: url, ...entry }), { cacert: ca, ...keys });
+  const paths = { cert: '/etc/pki/tls.crt', key: '/etc/pki/tls.key' };
+  const invalid = 'False/Error/InvalidCredentials';
+  await fixture.expectVerdicts([
+    [NETWORK, secretWith(paths, client), 'True'],
+    [NETWORK, secretWith({}, client), 'True'],
+    [NETWORK, secretWith(paths, { 'tls.crt': client.cert, 'tls.key': client.key }), 'True'],
+    [NETWORK, secretWith({ cert: 'both.pem' }, { cert: client.cert + client.key }), 'True'],
+    [NETWORK, secretWith({}, {}), 'Unknown/CloudUnreachable'],
+    [NETWORK, secretWith(paths, { cert: client.cert }), invalid, 'in the Secret as "key"'],
+    [NETWORK, secretWith(paths, { ...client, key: other.key }), invalid, 'no unencrypted PEM key'],
+  ]);
 });

@@ -97,6 +97,9 @@ const TABLES = {
   network: ['neutron', 'networks', 'id'],
   router: ['neutron', 'routers', 'id'],
   loadBalancer: ['octavia', 'load_balancer', 'id'],
+  listener: ['octavia', 'listener', 'id'],
+  pool: ['octavia', 'pool', 'id'],
+  member: ['octavia', 'member', 'id'],
   server: ['nova', 'instances', 'uuid'],
 };
 

@@ -49,13 +49,13 @@ export async function createProject() {
       }),
     createRouter: (name = unique('router')) => client.create(urls.network, 'router', { name }),
     /** With no worker, Octavia would leave it PENDING_CREATE. */
-    async createLoadBalancer(subnet, { name = unique('balancer') } = {}) {
-      const fields = { name, vip_subnet_id: subnet.id };
+    async createLoadBalancer(subnet, { name = unique('balancer'), tags } = {}) {
+      const fields = { name, tags, vip_subnet_id: subnet.id };
       const balancer = await client.create(urls.loadBalancer, 'loadbalancer', fields);
       force('loadBalancer', balancer, { provisioning_status: 'ACTIVE' });
       return balancer;
     },
-    createServer: (name) => createServer(client, name),
+    createServer: (name, more) => createServer(client, name, more),
   };
 }
 

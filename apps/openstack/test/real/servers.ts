@@ -19,11 +19,11 @@ async function createTemplate() {
 let template;
 
 /** Resolves once the server is ACTIVE. Its methods resolve once Nova has finished the job. */
-export async function createServer(client, name = unique('server')) {
+export async function createServer(client, name = unique('server'), more = {}) {
   template ??= createTemplate();
-  // No agent could bind a port, and a server without one takes this microversion.
-  const fields = { name, networks: 'none', ...(await template) };
-  const version = { 'openstack-api-version': 'compute 2.37' };
+  // No agent could bind a port. This microversion takes a server without one, and with tags.
+  const fields = { name, networks: 'none', ...(await template), ...more };
+  const version = { 'openstack-api-version': 'compute 2.52' };
   const { id } = await client.create(urls.compute, 'server', fields, version);
   const url = `${urls.compute}/servers/${id}`;
 

@@ -1,0 +1,110 @@
+import { runProgram } from '@bellwether/testkit';
+import { readYaml } from '@bellwether/core/provider';
+import { expect, it } from 'vitest';
+import { ID, idOf, main, useOpenStack } from './harness.ts';
+
+const fixture = useOpenStack();
+const KINDS = ['networks', 'subnets', 'routers', 'loadBalancers', 'servers'];
+
+const openrcOf = (account) => ({
+  ...fixture.cloud.env,
+  ...Object.fromEntries(
+    Object.entries(account.passwordAuth()).map(([key, value]) => [
+      `OS_${key.toUpperCase()}`,
+      value,
+    ]),
+  ),
+});
+
+async function discover(args, options) {
+  const result = await runProgram(main, ['discover', ...args], options);
+  return { ...result, checks: readYaml('output', result.stdout).map(({ value }) => value) };
+}
+
+it.concurrent('writes selectors that check finds ready', async () => {
+  const account = fixture.addAccount();
+  const tags = ['cluster=prod'];
+  for (const kind of KINDS) account[kind].get(ID).tags = tags;
+  account.loadBalancers.get(ID).pools = [{ name: 'api', members: [{}] }];
+  const env = openrcOf(account);
+  const { checks, stdout } = await discover(['--tag', 'cluster=prod'], { env });
+  expect(checks.map(({ metadata, spec }) => [metadata.name, spec])).toEqual([
+    [
+      'prod',
+      {
+        cloud: 'envvars',
+        ...{ network: { tags }, subnets: { tags }, router: { tags }, servers: { tags } },
+        loadBalancer: { tags, minHealthyTargets: 1 },
+        quota: { minFreeCores: 1, minFreeInstances: 1 },
+      },
+    ],
+  ]);
+  expect((await runProgram(main, ['check', '-f', '-'], { env, input: stdout })).code).toBe(0);
+});
+
+it.concurrent('makes do with metadata, and without Octavia', async () => {
+  const account = fixture.addAccount();
+  account.servers.get(ID).metadata = { shoot: '1' };
+  account.newestMicroversion = 25;
+  account.removeService('load-balancer');
+  const { checks, stderr } = await discover(['--tag', 'shoot'], { env: openrcOf(account) });
+  expect(Object.keys(checks[0].spec).sort()).toEqual(['cloud', 'quota', 'servers']);
+  expect(checks[0].spec.servers).toEqual({ metadata: { shoot: '*' } });
+  expect(stderr).toContain('Passing over load balancers');
+  expect(stderr).toContain('by metadata alone');
+});
+
+it.concurrent('prints nothing without a match, a cloud or the right password', async () => {
+  const env = openrcOf(fixture.addAccount());
+  const results = await Promise.all(
+    [env, {}, { ...env, OS_PASSWORD: 'mistyped' }].map((env) => discover(['--tag', 'a'], { env })),
+  );
+  expect(results.map(({ code, stdout }) => [code, stdout])).toEqual([
+    [1, ''],
+    [2, ''],
+    [3, ''],
+  ]);
+});
+
+it.concurrent('writes a check for each region of a state, and none of its secrets', async () => {
+  const resource = (type, name, ...all) => ({
+    mode: 'managed',
+    type: `openstack_${type}_v2`,
+    name,
+    instances: all.map((more, n) => ({ index_key: n, attributes: { region: 'One', ...more } })),
+  });
+  const secrets = { admin_pass: 'hunter2', metadata: { token: 'hunter2' }, power_state: 'active' };
+  const resources = [
+    resource('networking_network', 'net', { id: idOf(1), name: 'a' }, { id: idOf(2), name: 'b' }),
+    { ...resource('networking_router', 'theirs', { id: idOf(3) }), mode: 'data' },
+    resource('networking_subnet', 'nodes', { id: idOf(4) }),
+    resource('lb_loadbalancer', 'api', { id: idOf(5) }),
+    resource('lb_listener', 'api', { id: 'l', loadbalancer_id: idOf(5), default_pool_id: '' }),
+    resource('lb_pool', 'api', { id: 'p', listener_id: 'l' }),
+    resource('lb_member', 'api', { id: 'm', pool_id: 'p' }),
+    resource(
+      'compute_instance',
+      'nodes',
+      { id: idOf(6), tags: ['prod', 'master'], ...secrets },
+      { id: idOf(7), tags: ['prod'], ...secrets },
+      { id: idOf(8), tags: ['prod'], region: 'Two', ...secrets },
+      { id: idOf(9), tags: ['prod'], region: 'Two', power_state: 'shutoff' },
+    ),
+  ];
+  const input = JSON.stringify({ version: 4, resources });
+  const args = ['--from-terraform', '-', '--os-cloud', 'c'];
+  const { checks, stdout, stderr } = await discover(args, { input });
+  const one = { cloud: 'c', region: 'One' };
+  expect(Object.fromEntries(checks.map(({ metadata, spec }) => [metadata.name, spec]))).toEqual({
+    one: {
+      ...one,
+      subnets: { ids: [idOf(4)] },
+      loadBalancer: { id: idOf(5), minHealthyTargets: 1 },
+      servers: { tags: ['prod'] },
+    },
+    a: { ...one, network: { id: idOf(1) } },
+    b: { ...one, network: { id: idOf(2) } },
+    two: { cloud: 'c', region: 'Two', servers: { ids: [idOf(8)] } },
+  });
+  expect(stdout + stderr).not.toContain('hunter2');
+});
