@@ -12,6 +12,9 @@ VOCABULARY = [
     (models.ProvisioningStatus, constants.SUPPORTED_PROVISIONING_STATUSES),
     (models.OperatingStatus, constants.SUPPORTED_OPERATING_STATUSES),
     (models.LBTopology, constants.SUPPORTED_LB_TOPOLOGIES),
+    (models.Protocol, [constants.PROTOCOL_TCP]),
+    (models.Algorithm, [constants.LB_ALGORITHM_ROUND_ROBIN]),
+    (models.ClientAuthenticationMode, [constants.CLIENT_AUTH_NONE]),
 ]
 
 hosting.enter("octavia")
