@@ -88,7 +88,6 @@ it.each([
   [plus('verify: maybe'), ':15:5: verify must be true or false'],
   ['export OS_AUTH_URL=x', 'must be a mapping with the key "clouds"'],
   ['', 'clouds.yaml is empty'],
-  [plus('cert: /no/c', 'key: /no/k'), ':15:5: cert is a path, which a Secret cannot follow'],
   [plus('profile: vendor'), ':15:5: profile vendor is not in a clouds-public.yaml'],
   [plus('cloud: vendor'), ':15:5: profile vendor is not in'],
   [plus('profile: https://127.0.0.1:1'), ':15:5: a profile is never fetched from a URL'],

@@ -29,22 +29,22 @@ function parse(secret: SecretData, choice: Choice): Cloud {
   const cloud = cloudFrom(entry);
 
   const pemAt = (key: string, path = '') => fileAt(key) ?? fileAt(basename(path));
-  const required = (key: 'cert' | 'key', path: string) => {
-    const file = pemAt(key, path);
-    if (file) return file;
-    throw entry.errorAt(
-      key,
-      `${key} is a path, which a Secret cannot follow; put that file in the Secret as "${key}"`,
-    );
-  };
   const ca = pemAt('cacert', caPathOf(entry));
   const [certPath, keyPath] = [entry.filled('cert'), entry.filled('key')];
+  const key = pemAt('key', keyPath);
   // As `cacert` does, the pair counts without a mention in clouds.yaml.
-  const cert = certPath ? required('cert', certPath) : fileAt('key') && fileAt('cert');
+  const cert = certPath ? pemAt('cert', certPath) : key && fileAt('cert');
+  const lacking = (name: string) =>
+    entry.errorAt(
+      name,
+      `${name} is a path, which a Secret cannot follow; put that file in the Secret as "${name}"`,
+    );
+  if (cert && keyPath && !key) throw lacking('key');
   return {
     ...cloud,
     ca: ca && certificatesIn(ca),
-    client: cert && clientCertificate(cert, keyPath ? required('key', keyPath) : fileAt('key')),
+    client: cert && clientCertificate(cert, key),
+    whyNoClientCertificate: certPath && !cert ? lacking('cert').message : undefined,
   };
 }
 
@@ -58,6 +58,7 @@ export const loginOf = (cloud: Cloud) => [
   cloud.verify,
   cloud.ca,
   cloud.client,
+  cloud.whyNoClientCertificate,
 ];
 
 /** The overrides are part of it, or one Secret's own server could pause another Secret's checks. */

@@ -1,11 +1,13 @@
 // The error table: what each of OpenStack's refusals means for a check.
 import {
   classifyTransient,
+  FindingError,
   invalidCredentials,
   misconfigured,
   throttled,
   unauthenticated,
   unauthorized,
+  unreachable,
   type Finding,
 } from '@bellwether/core/provider';
 import { NoEndpointError, NoServerTagsError, NotAllowedError, RefusedError } from './failures.ts';
@@ -69,4 +71,21 @@ export function classify(error: unknown): Finding | undefined {
 
   const [make, advice] = row;
   return make(error.message, { said, advice });
+}
+
+/** What a failed sign-in means when the client certificate that clouds.yaml names was not sent. */
+export function blameMissingCertificate(error: unknown, why: string): unknown {
+  const code = error instanceof Error && 'code' in error ? String(error.code) : '';
+  if (/CERTIFICATE_REQUIRED|BAD_CERTIFICATE/.test(code)) {
+    return new FindingError(
+      invalidCredentials(`Keystone asks for a client certificate, and ${why}`),
+    );
+  }
+  // Other servers hang up, or answer with a page of their own. So may one that is in trouble.
+  const refusal = error instanceof RefusedError ? error.refusal : undefined;
+  const mayBeWhy = refusal
+    ? refusal.said === undefined && [400, 403].includes(refusal.status)
+    : /HANDSHAKE_FAILURE|ECONNRESET|EPIPE|UND_ERR_SOCKET/.test(code);
+  if (!mayBeWhy) return error;
+  return new FindingError(unreachable(`Keystone may want a client certificate, and ${why}`));
 }

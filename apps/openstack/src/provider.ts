@@ -5,7 +5,7 @@ import { signIn } from './sdk/sign-in.ts';
 import type { Cloud } from './clouds/cloud.ts';
 import { loadOwnCloud } from './clouds/own-cloud.ts';
 import { accountOf, loginOf, readCredentials, secretsIn } from './credentials.ts';
-import { classify } from './errors.ts';
+import { blameMissingCertificate, classify } from './errors.ts';
 import type { accessFlags } from './flags.ts';
 import type { OpenStackSpec } from './kind.ts';
 import { loadBalancer, network, router } from './probes/named.ts';
@@ -24,7 +24,11 @@ export function openStackProvider({
     secretsIn,
     loginOf,
     account: accountOf,
-    signIn: (cloud, context) => signIn(cloud, http, context),
+    signIn: (cloud, context) =>
+      signIn(cloud, http, context).catch((error: unknown) => {
+        const why = cloud.whyNoClientCertificate;
+        throw why ? blameMissingCertificate(error, why) : error;
+      }),
     probes: { network, subnets, router, loadBalancer, servers, quota },
     classify,
   };

@@ -26,6 +26,8 @@ export interface Cloud extends Trust {
   /** Nova's, which a Node's providerID may name. */
   region: string | undefined;
   services: Record<Service, EndpointChoice>;
+  /** A Secret names a certificate that it lacks. That is a fault only if the cloud asks for one. */
+  whyNoClientCertificate?: string | undefined;
 }
 
 export function cloudFrom(entry: Entry, own?: { password: string | undefined }): Cloud {

@@ -1,6 +1,6 @@
 import { runProgram } from '@bellwether/testkit';
 import { readYaml } from '@bellwether/core/provider';
-import { expect, it } from 'vitest';
+import { it } from 'vitest';
 import { ID, idOf, main, useOpenStack } from './harness.ts';
 
 const fixture = useOpenStack();
@@ -21,7 +21,7 @@ async function discover(args, options) {
   return { ...result, checks: readYaml('output', result.stdout).map(({ value }) => value) };
 }
 
-it.concurrent('writes selectors that check finds ready', async () => {
+it.concurrent('writes selectors that check finds ready', async ({ expect }) => {
   const account = fixture.addAccount();
   const tags = ['cluster=prod'];
   for (const kind of KINDS) account[kind].get(ID).tags = tags;
@@ -42,7 +42,7 @@ it.concurrent('writes selectors that check finds ready', async () => {
   expect((await runProgram(main, ['check', '-f', '-'], { env, input: stdout })).code).toBe(0);
 });
 
-it.concurrent('makes do with metadata, and without Octavia', async () => {
+it.concurrent('makes do with metadata, and without Octavia', async ({ expect }) => {
   const account = fixture.addAccount();
   account.servers.get(ID).metadata = { shoot: '1' };
   account.newestMicroversion = 25;
@@ -54,57 +54,69 @@ it.concurrent('makes do with metadata, and without Octavia', async () => {
   expect(stderr).toContain('by metadata alone');
 });
 
-it.concurrent('prints nothing without a match, a cloud or the right password', async () => {
-  const env = openrcOf(fixture.addAccount());
-  const results = await Promise.all(
-    [env, {}, { ...env, OS_PASSWORD: 'mistyped' }].map((env) => discover(['--tag', 'a'], { env })),
-  );
-  expect(results.map(({ code, stdout }) => [code, stdout])).toEqual([
-    [1, ''],
-    [2, ''],
-    [3, ''],
-  ]);
-});
+it.concurrent(
+  'prints nothing without a match, a cloud or the right password',
+  async ({ expect }) => {
+    const env = openrcOf(fixture.addAccount());
+    const results = await Promise.all(
+      [env, {}, { ...env, OS_PASSWORD: 'mistyped' }].map((env) =>
+        discover(['--tag', 'a'], { env }),
+      ),
+    );
+    expect(results.map(({ code, stdout }) => [code, stdout])).toEqual([
+      [1, ''],
+      [2, ''],
+      [3, ''],
+    ]);
+  },
+);
 
-it.concurrent('writes a check for each region of a state, and none of its secrets', async () => {
-  const resource = (type, name, ...all) => ({
-    mode: 'managed',
-    type: `openstack_${type}_v2`,
-    name,
-    instances: all.map((more, n) => ({ index_key: n, attributes: { region: 'One', ...more } })),
-  });
-  const secrets = { admin_pass: 'hunter2', metadata: { token: 'hunter2' }, power_state: 'active' };
-  const resources = [
-    resource('networking_network', 'net', { id: idOf(1), name: 'a' }, { id: idOf(2), name: 'b' }),
-    { ...resource('networking_router', 'theirs', { id: idOf(3) }), mode: 'data' },
-    resource('networking_subnet', 'nodes', { id: idOf(4) }),
-    resource('lb_loadbalancer', 'api', { id: idOf(5) }),
-    resource('lb_listener', 'api', { id: 'l', loadbalancer_id: idOf(5), default_pool_id: '' }),
-    resource('lb_pool', 'api', { id: 'p', listener_id: 'l' }),
-    resource('lb_member', 'api', { id: 'm', pool_id: 'p' }),
-    resource(
-      'compute_instance',
-      'nodes',
-      { id: idOf(6), tags: ['prod', 'master'], ...secrets },
-      { id: idOf(7), tags: ['prod'], ...secrets },
-      { id: idOf(8), tags: ['prod'], region: 'Two', ...secrets },
-      { id: idOf(9), tags: ['prod'], region: 'Two', power_state: 'shutoff' },
-    ),
-  ];
-  const input = JSON.stringify({ version: 4, resources });
-  const args = ['--from-terraform', '-', '--os-cloud', 'c'];
-  const { checks, stdout, stderr } = await discover(args, { input });
-  const one = { cloud: 'c', region: 'One' };
-  expect(Object.fromEntries(checks.map(({ metadata, spec }) => [metadata.name, spec]))).toEqual({
-    one: {
-      ...one,
-      subnets: { ids: [idOf(4)] },
-      loadBalancer: { id: idOf(5), minHealthyTargets: 1 },
-      servers: { tags: ['prod'] },
-    },
-    a: { ...one, network: { id: idOf(1) } },
-    b: { ...one, network: { id: idOf(2) } },
-    two: { cloud: 'c', region: 'Two', servers: { ids: [idOf(8)] } },
-  });
-  expect(stdout + stderr).not.toContain('hunter2');
-});
+it.concurrent(
+  'writes a check for each region of a state, and none of its secrets',
+  async ({ expect }) => {
+    const resource = (type, name, ...all) => ({
+      mode: 'managed',
+      type: `openstack_${type}_v2`,
+      name,
+      instances: all.map((more, n) => ({ index_key: n, attributes: { region: 'One', ...more } })),
+    });
+    const secrets = {
+      admin_pass: 'hunter2',
+      metadata: { token: 'hunter2' },
+      power_state: 'active',
+    };
+    const resources = [
+      resource('networking_network', 'net', { id: idOf(1), name: 'a' }, { id: idOf(2), name: 'b' }),
+      { ...resource('networking_router', 'theirs', { id: idOf(3) }), mode: 'data' },
+      resource('networking_subnet', 'nodes', { id: idOf(4) }),
+      resource('lb_loadbalancer', 'api', { id: idOf(5) }),
+      resource('lb_listener', 'api', { id: 'l', loadbalancer_id: idOf(5), default_pool_id: '' }),
+      resource('lb_pool', 'api', { id: 'p', listener_id: 'l' }),
+      resource('lb_member', 'api', { id: 'm', pool_id: 'p' }),
+      resource(
+        'compute_instance',
+        'nodes',
+        { id: idOf(6), tags: ['prod', 'master'], ...secrets },
+        { id: idOf(7), tags: ['prod'], ...secrets },
+        { id: idOf(8), tags: ['prod'], region: 'Two', ...secrets },
+        { id: idOf(9), tags: ['prod'], region: 'Two', power_state: 'shutoff' },
+      ),
+    ];
+    const input = JSON.stringify({ version: 4, resources });
+    const args = ['--from-terraform', '-', '--os-cloud', 'c'];
+    const { checks, stdout, stderr } = await discover(args, { input });
+    const one = { cloud: 'c', region: 'One' };
+    expect(Object.fromEntries(checks.map(({ metadata, spec }) => [metadata.name, spec]))).toEqual({
+      one: {
+        ...one,
+        subnets: { ids: [idOf(4)] },
+        loadBalancer: { id: idOf(5), minHealthyTargets: 1 },
+        servers: { tags: ['prod'] },
+      },
+      a: { ...one, network: { id: idOf(1) } },
+      b: { ...one, network: { id: idOf(2) } },
+      two: { cloud: 'c', region: 'Two', servers: { ids: [idOf(8)] } },
+    });
+    expect(stdout + stderr).not.toContain('hunter2');
+  },
+);

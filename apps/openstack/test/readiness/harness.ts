@@ -1,6 +1,6 @@
 import { conditionOf } from '@bellwether/testkit';
 import * as contract from '@bellwether/testkit/contract';
-import { afterAll, beforeAll, expect } from 'vitest';
+import { afterAll, beforeAll, expect as sharedExpect } from 'vitest';
 import { openStackAdapter } from '../../simulator/contract-adapter.ts';
 import { checkFor, secretFor, startOpenStackSimulator } from '../../simulator/index.ts';
 
@@ -39,8 +39,9 @@ export function useOpenStack(options) {
   /**
    * Runs rows of [spec, arrange, Ready's reading, part of its message] as one file, each with an
    * account of its own. `arrange` may return `{ secret }`, to replace keys of the Secret.
+   * A concurrent test passes its own `expect`.
    */
-  async function expectVerdicts(rows, options) {
+  async function expectVerdicts(rows, { expect = sharedExpect, ...options } = {}) {
     const objects = rows.flatMap(([spec, arrange], index) => {
       const [account, name] = [addAccount(), `row-${index}`];
       const secret = arrange(account)?.secret;
