@@ -150,6 +150,7 @@ export type { FleetAgentFlags, FleetContext, NodeAgentFlags } from './cli/nodes/
 export { kubeconfigFlags, namespaceName } from './cli/service-flags.ts';
 export { drawTree, styleFor, wantsColor, type Branch, type Row } from './cli/tree.ts';
 
+/* eslint-disable @typescript-eslint/no-deprecated -- Handing on the old names is this file's job. */
 export {
   overMany,
   phrase,

@@ -47,10 +47,11 @@ export class DrillFollower {
   /** Gives what `find` first sees in the Node, or undefined at that time. */
   async until<T>(at: number, find: (node: Node) => T | undefined): Promise<T | undefined> {
     const { clock, signal } = this.context;
-    for (; ; await sleep(clock, 50, signal)) {
+    for (;;) {
       const node = this.#node.get(this.name);
       const found = node && find(node);
       if (found !== undefined || clock.now() >= at || signal.aborted) return found;
+      await sleep(clock, 50, signal);
     }
   }
 

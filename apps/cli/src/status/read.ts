@@ -92,7 +92,8 @@ export async function* watchSnapshots(
 
   const objectsOf = <T extends KubeObject>(cache: WatchCache<T>) =>
     [...cache.entries()].sort(([a], [b]) => (a < b ? -1 : 1)).map(([, object]) => object);
-  for (; !signal.aborted; await sleep(clock, redrawEveryMs, signal)) {
+  while (!signal.aborted) {
+    await sleep(clock, redrawEveryMs, signal);
     if (!caches.every(({ isSynced }) => isSynced)) continue;
     yield {
       checks: checks.flatMap(objectsOf),

@@ -72,7 +72,7 @@ export function matchesTags(selector: Tags, tags: Tags): boolean {
 export function describeTags(selector: Tags | readonly string[], noun = 'tags'): string {
   const terms = Array.isArray(selector)
     ? (selector as readonly string[])
-    : Object.entries(selector).map(([key, value]) => `${key}=${String(value)}`);
+    : Object.entries(selector).map((pair) => pair.join('='));
   return `${noun} ${terms.toSorted(compareText).join(', ')}`;
 }
 
