@@ -2,6 +2,7 @@ import { cpus, totalmem } from 'node:os';
 import { startControlPlane } from '@bellwether/testkit';
 import { agedAgents, idleAgents, noticeToMark } from './agents.ts';
 import { awsNames } from './aws-names.ts';
+import { azureLists } from './azure-lists.ts';
 import { drain } from './drain.ts';
 import { formatFigure, isMissed, type Bench, type Figure } from './figure.ts';
 import { clouds } from './fleets.ts';
@@ -22,6 +23,7 @@ const benchmarks = new Map<string, (bench: Bench) => Promise<void>>([
   ...clouds.map((cloud) => [`scale-${cloud}`, (bench: Bench) => scale(bench, cloud)] as const),
   ['names-aws', awsNames],
   ['queue', spotBurst],
+  ['azure-lists', azureLists],
   ['secrets', unrelatedSecrets],
   ['takeover', takeover],
 ]);

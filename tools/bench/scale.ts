@@ -42,7 +42,12 @@ export async function scale(bench: Bench, cloud: Cloud): Promise<void> {
   });
   const busyPeak = await newAndEdited(bench, site);
   const largePeak = Math.max(large.peak, busyPeak);
-  report({ what: '10,000 checks, peak resident', value: largePeak, unit: 'MiB', atMost: 350 });
+  report({
+    what: '10,000 checks, peak resident',
+    value: largePeak,
+    unit: 'MiB',
+    atMost: cloud === 'azure' ? 250 : 350,
+  });
 }
 
 async function coldStart(site: Site, count: number) {
@@ -83,7 +88,7 @@ async function probeCount(controller: Program): Promise<number> {
 async function steadyState({ report }: Bench, site: Site, cloud: Cloud): Promise<number> {
   const { fleet } = site;
   const before = { writes: await site.writes(), reads: fleet.reads(), signIns: fleet.signIns() };
-  // Azure has no call for many scale sets, so at this interval the default limiter would be the limit.
+  // One group's 1,000 scale sets take 20 pages, for which Azure's probes would wait in the limiter.
   const controller = site.startController('--leader-elect', ...(cloud === 'azure' ? [LIFTED] : []));
   await waitFor('the first probe', () => fleet.reads() > before.reads);
 

@@ -50,7 +50,8 @@ export function addAccount(cloud: Cloud, resourceGroup: string): Account {
   return {
     subscriptionId,
     resourceGroup,
-    subscription,
+    // `Named` keeps a copy.
+    subscription: cloud.subscriptions.get(subscriptionId) ?? subscription,
     group,
     principal,
     secretData: {

@@ -31,14 +31,14 @@ export function answerArm(cloud: Cloud, request: ArmRequest): Reply {
     const text = `The access token is from the wrong issuer 'https://sts.windows.net/${token.principal.tenantId}/'. It must match the tenant 'https://sts.windows.net/${subscription.tenantId}/' associated with this subscription.`;
     return armError(401, 'InvalidAuthenticationTokenTenant', text);
   }
-  const isOutOfScope = route.operation === 'listUsages' && token.principal.isGroupScoped;
+  const isOutOfScope = route.group === undefined && token.principal.isGroupScoped;
   if (
     isOutOfScope ||
     !token.mayRead.has(route.service) ||
     !token.principal.mayRead.has(route.service)
   ) {
     // A list of the whole subscription is cut down to what the caller may read, and not refused.
-    if (route.group === undefined && route.name === '') return ok({ value: [] });
+    if (route.group === undefined && !isOutOfScope && route.name === '') return ok({ value: [] });
     const { clientId } = token.principal;
     const text = `The client '${clientId}' with object id '${clientId}' does not have authorization to perform action '${route.type}/read' over scope '${url.pathname}' or the scope is invalid. If access was recently granted, please refresh your credentials.`;
     return armError(403, 'AuthorizationFailed', text);
@@ -49,6 +49,7 @@ export function answerArm(cloud: Cloud, request: ArmRequest): Reply {
   }
 
   if (route.group === undefined) return inSubscription(subscription, request);
+  if (subscription.lacksResourceGraph) url.searchParams.delete('useResourceGraph');
   const group = subscription.groups.get(route.group);
   return group
     ? inGroup[route.operation](group, request)

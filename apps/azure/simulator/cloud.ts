@@ -81,6 +81,8 @@ export interface Subscription {
   groups: Named<ResourceGroup>;
   /** Resource providers that the subscription has not registered. */
   unregistered: Set<ArmService>;
+  /** Then `useResourceGraph` is passed over, and Compute answers. */
+  lacksResourceGraph?: boolean;
   /** The regional quota of vCPUs, by location. */
   cores: Named<{ used: number; limit: number }>;
 }
@@ -98,7 +100,7 @@ export interface Principal {
   state: 'enabled' | 'disabled' | 'secretExpired';
   /** What its roles let it read. A new role takes a new token; one that is taken away goes at once. */
   mayRead: Set<ArmService>;
-  /** Its roles are on the resource groups, and not on the subscription. */
+  /** Its roles are on the resource groups, and whatever it asks of the subscription is refused. */
   isGroupScoped?: boolean;
   /** Tokens of an earlier epoch are refused. */
   tokenEpoch: number;

@@ -262,10 +262,10 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
   ): number {
     const now = this.leader.clock.elapsed();
     const intervalMs = durationMs(spec.interval);
+    const list = this.parts.provider.sharedListOf?.(spec);
+    const scope = list === undefined ? account : { account, list };
     // Past the rounding of timers, or a probe that ends at once would be due again.
-    return (
-      now + 2 + this.#schedule.delayMs(keyOf(metadata), account, intervalMs, now + 2, periodMs)
-    );
+    return now + 2 + this.#schedule.delayMs(keyOf(metadata), scope, intervalMs, now + 2, periodMs);
   }
 
   /** Gives when to try again, or Infinity. A write that fails or is undone costs no further probe. */

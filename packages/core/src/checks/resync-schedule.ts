@@ -1,5 +1,10 @@
 /** Checks of one account that are probed together can share calls. */
 const groupSize = 20;
+/** Those that share a list save more the more they are. */
+const listGroupSize = 100;
+
+/** Whose checks may be probed together: an account's, or those of it that share a list. */
+export type ResyncScope = string | { account: string; list: string };
 
 /**
  * Spreads routine probes over the interval. Each check joins a group of its account's checks, and
@@ -18,12 +23,15 @@ export class ResyncSchedule {
    */
   delayMs(
     key: string,
-    account: string,
+    scope: ResyncScope,
     intervalMs: number,
     now: number,
     periodMs = intervalMs,
   ): number {
-    const { phase } = this.#join(key, `${intervalMs} ${account}`);
+    const { phase } =
+      typeof scope === 'string'
+        ? this.#join(key, `${intervalMs} ${scope}`, groupSize)
+        : this.#join(key, `${intervalMs} ${scope.account} ${scope.list}`, listGroupSize);
     const sinceLast = (now - this.startedAt - phase * intervalMs) % periodMs;
     return sinceLast < 0 ? -sinceLast : periodMs - sinceLast;
   }
@@ -37,7 +45,7 @@ export class ResyncSchedule {
     else if (this.#withRoom.get(group.scope) === group) this.#withRoom.delete(group.scope);
   }
 
-  #join(key: string, scope: string): ResyncGroup {
+  #join(key: string, scope: string, maxSize: number): ResyncGroup {
     const current = this.#groupOf.get(key);
     if (current?.scope === scope) return current;
     this.leave(key);
@@ -47,7 +55,7 @@ export class ResyncSchedule {
       size: 0,
       phase: (this.#groupsMade++ * 0.618_033_988_75) % 1,
     };
-    if (++group.size < groupSize) this.#withRoom.set(scope, group);
+    if (++group.size < maxSize) this.#withRoom.set(scope, group);
     else this.#withRoom.delete(scope);
     this.#groupOf.set(key, group);
     return group;

@@ -16,6 +16,15 @@ it('spreads a fleet over the interval, in groups of one account', () => {
   }
 });
 
+it('resyncs up to 100 checks that share a list together, in whatever order they come', () => {
+  const schedule = new ResyncSchedule(0);
+  const delays = Array.from({ length: 2000 }, (_, n) =>
+    schedule.delayMs(`c${n}`, { account: 'a', list: `list-${n % 10}` }, intervalMs, 1),
+  );
+  expect(new Set(delays).size).toBe(20);
+  expect(new Set(delays.filter((_, n) => n % 10 === 3)).size).toBe(2);
+});
+
 it("keeps a check's resync, however late its last probe ended", () => {
   const schedule = new ResyncSchedule(0);
   const turns = [10, 5000, 301_000].map((now) => now + schedule.delayMs('c', 'a', intervalMs, now));

@@ -90,6 +90,11 @@ export interface Provider<Spec extends CheckSpec, Credentials, Session> {
   loginOf?: (credentials: Credentials) => unknown;
   /** Names what the cloud throttles as one. Checks of one account share a limiter. Holds no secret. */
   account(credentials: Credentials, spec: Spec): string;
+  /**
+   * Names the part of the account, such as a group of resources, whose lists answer this check.
+   * Checks that give the same name are resynced together, so that one list serves them all.
+   */
+  sharedListOf?: (spec: Spec) => string | undefined;
   /** Fetches a fresh token every time. Errors are treated as a probe's are. */
   signIn(
     credentials: Credentials,
