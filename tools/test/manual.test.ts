@@ -15,6 +15,7 @@ test('the page of commands names exactly the flags that exist', async () => {
       ['controller', 'agent', 'coordinator', 'check'].map((command) => [app, command]),
     ),
     ['aws', 'discover'],
+    ['azure', 'discover'],
     ['openstack', 'discover'],
     ['cli', 'status'],
     ['cli', 'drill'],
