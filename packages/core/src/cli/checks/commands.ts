@@ -47,7 +47,7 @@ export function checkCommands<
       name: 'check',
       example: '--file check.yaml --wait 5m',
       summary:
-        'probe the checks in a file, with no cluster; ' +
+        'probe the checks in files, with no cluster; ' +
         'exits 0 if all are ready, 1 if not, 2 on bad input, 3 on a terminal failure',
       flags: { ...checkFlags, ...cloud.flags },
       async run(flags, context) {

@@ -53,11 +53,14 @@ export const controllerFlags = {
 
 export const checkFlags = {
   file: {
-    help: 'the checks and their Secrets, as YAML or JSON; - for standard input',
+    help: 'the checks and their Secrets, as a YAML or JSON file, a folder, or - for standard input; may be repeated',
     short: 'f',
     value: 'file',
-    schema: z.string().min(1, 'must name a file'),
+    isRepeatable: true,
+    schema: z.array(z.string().min(1, 'must name a file')),
   },
+  recursive: { ...switchFlag('also read the folders within a folder'), short: 'R' },
+  strict: switchFlag("refuse another cloud's checks, instead of passing over them"),
   output: {
     help: 'tree, json or yaml',
     short: 'o',

@@ -13,7 +13,8 @@ import type { Context } from '../../util/context.ts';
 import { keyOf } from '../../util/object-key.ts';
 import { abortable } from '../../util/timeout.ts';
 import { UsageError } from '../../util/usage-error.ts';
-import { parseCheckFile, type FileCheck } from '../files/check-file.ts';
+import { parseCheckFiles, type FileCheck } from '../files/check-file.ts';
+import { findFiles } from '../files/find-files.ts';
 import { readText } from '../files/read-text.ts';
 import { YamlError } from '../files/yaml-documents.ts';
 import type { FlagValues } from '../flags.ts';
@@ -31,7 +32,7 @@ interface Entry<Spec, Credentials> extends FileCheck<Spec> {
   status: CheckStatus | undefined;
 }
 
-/** The `check` command: the controller's verdict on a file, with no cluster. Gives the exit code. */
+/** The `check` command: the controller's verdict on files, with no cluster. Gives the exit code. */
 export async function runCheck<Spec extends CheckSpec, Credentials, Session>(
   kind: CheckKind<Spec>,
   provider: Provider<Spec, Credentials, Session>,
@@ -41,7 +42,7 @@ export async function runCheck<Spec extends CheckSpec, Credentials, Session>(
   const { clock, signal } = context;
   const deadline = clock.elapsed() + flags.wait;
   // Standard input may never end.
-  const loading = abortable(loadEntries(kind, provider, flags.file), signal);
+  const loading = abortable(loadEntries(kind, provider, flags), signal);
   const entries = await loading.catch((error: unknown) => {
     if (signal.aborted) return undefined;
     throw error instanceof YamlError ? new UsageError(`${error.message}.`) : error;
@@ -90,9 +91,13 @@ export async function runCheck<Spec extends CheckSpec, Credentials, Session>(
 async function loadEntries<Spec extends CheckSpec, Credentials, Session>(
   kind: CheckKind<Spec>,
   provider: Provider<Spec, Credentials, Session>,
-  path: string,
+  flags: FlagValues<typeof checkFlags>,
 ): Promise<Entry<Spec, Credentials>[]> {
-  const file = parseCheckFile(kind, path === '-' ? 'stdin' : path, await readText(path));
+  const texts = [];
+  for (const path of await findFiles(flags.file, flags)) {
+    texts.push({ source: path === '-' ? 'stdin' : path, text: await readText(path) });
+  }
+  const file = parseCheckFiles(kind, texts, flags);
   if (file.otherKinds.length > 0) printNote(`Passing over ${file.otherKinds.join(', ')}.`);
   return Promise.all(
     file.checks.map(async (check) => ({

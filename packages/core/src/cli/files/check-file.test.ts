@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { parseAllDocuments } from 'yaml';
 import { toyKind } from '../../../test/toy-kind.ts';
-import { parseCheckFile } from './check-file.ts';
+import { parseCheckFiles } from './check-file.ts';
 
 const check = `apiVersion: toy.bellwether.dev/v1alpha1
 kind: ToyCheck
@@ -18,7 +18,13 @@ stringData: {PASSWORD: hunter2}
 `;
 const clean = `${check}---\n${secret}`;
 const items = parseAllDocuments(clean).map((document) => document.toJS());
-const parse = (text) => parseCheckFile(toyKind, 'f.yaml', text);
+const parseAll = (texts, options?) =>
+  parseCheckFiles(
+    toyKind,
+    texts.map((text, index) => ({ source: `${'fgh'[index]}.yaml`, text })),
+    options,
+  );
+const parse = (text) => parseAll([text]);
 
 it.each([
   ['as it is', clean],
@@ -54,6 +60,38 @@ it.each([
 
 it("gives no check another namespace's Secret", () => {
   expect(parse(clean).secretFor('other', 'key')).toBeUndefined();
+});
+
+it('takes checks and Secrets from every file, and the same Secret from several', () => {
+  const encoded = secret.replace(
+    'stringData: {PASSWORD: hunter2}',
+    'data: {PASSWORD: aHVudGVyMg==}',
+  );
+  const file = parseAll([clean, encoded, check.replace('one', 'two')]);
+  expect(file.checks.map(({ metadata }) => metadata.name)).toEqual(['one', 'two']);
+  expect(file.secretFor('team', 'key')).toEqual({ PASSWORD: 'hunter2' });
+});
+
+it.each([
+  [
+    [clean, secret.replace('hunter2', 'other')],
+    /^g.yaml:3:12: Secret team\/key stands twice with different values, here and at f.yaml:11:12$/,
+  ],
+  [[clean, check], 'g.yaml:3:12: ToyCheck team/one stands twice, here and at f.yaml:3:12'],
+  [['just words', clean], 'f.yaml:1:1: '],
+  [[secret, ''], /f.yaml.*g.yaml hold no ToyCheck/],
+])('refuses several files with the place in each (%#)', (texts, message) => {
+  expect(() => parseAll(texts)).toThrow(message);
+});
+
+it("refuses another cloud's check when strict, and no other kind", () => {
+  const foreign = check.replace('toy.', 'other.').replace('ToyCheck', 'OtherCheck');
+  const namespace = '{apiVersion: v1, kind: Namespace}';
+  expect(parseAll([clean, foreign]).otherKinds).toEqual(['OtherCheck']);
+  expect(parseAll([clean, namespace], { strict: true }).otherKinds).toEqual(['Namespace']);
+  expect(() => parseAll([clean, foreign], { strict: true })).toThrow(
+    'g.yaml:2:1: --strict refuses OtherCheck',
+  );
 });
 
 const level = (name, below) => `${name}: &${name} [${Array(10).fill(below).join(',')}]\n`;

@@ -1,10 +1,12 @@
+import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
 import { base64Text } from '../../checks/secret-store.ts';
 import { apiVersionOf } from '../../kube/resource.ts';
 import type { CheckKind, CheckSpec } from '../../provider/kind.ts';
 import type { SecretData } from '../../provider/provider.ts';
+import { listSome } from '../../status/summary.ts';
 import { keyOf } from '../../util/object-key.ts';
-import { readYaml, YamlError, type YamlDocument } from './yaml-documents.ts';
+import { documentsIn, YamlError, type PlacedDocument } from './yaml-documents.ts';
 
 export interface FileCheck<Spec> {
   metadata: z.infer<typeof metadataSchema>;
@@ -15,7 +17,7 @@ export interface CheckFile<Spec> {
   checks: FileCheck<Spec>[];
   /** As under `kubectl apply -n`, an object with no namespace is taken to be in the other's. */
   secretFor(namespace: string | undefined, name: string): SecretData | undefined;
-  /** The kinds in the file that are neither ours nor Secrets. */
+  /** The kinds in the files that are neither ours nor Secrets. */
   otherKinds: string[];
 }
 
@@ -73,19 +75,27 @@ const secretSchema = z.strictObject({
   stringData: secretValues(z.string()),
 });
 
+const valuesOf = ({ data, stringData }: z.infer<typeof secretSchema>) => ({
+  ...data,
+  ...stringData,
+});
+
+/** The `apiVersion` of any cloud's checks. */
+const anyCloud = /\.bellwether\.dev(\/|$)/i;
+
 interface Item {
   kind: string;
   apiVersion: string;
   value: unknown;
-  document: YamlDocument;
+  document: PlacedDocument;
   path: PropertyKey[];
 }
 
 /** Reads checks and Secrets from YAML or JSON. Throws a YamlError that names the place. */
-export function parseCheckFile<Spec extends CheckSpec>(
+export function parseCheckFiles<Spec extends CheckSpec>(
   kind: CheckKind<Spec>,
-  source: string,
-  text: string,
+  files: readonly { source: string; text: string }[],
+  { strict = false } = {},
 ): CheckFile<Spec> {
   const apiVersion = apiVersionOf(kind.resource);
   const checkSchema = z.strictObject({
@@ -96,9 +106,13 @@ export function parseCheckFile<Spec extends CheckSpec>(
     status: z.unknown().optional(),
   });
   const listKinds = ['List', 'SecretList', `${kind.name}List`];
-  const items = readYaml(source, text).flatMap((document) =>
-    itemsIn(listKinds, document, document.value, []),
+  const items = files.flatMap(({ source, text }) =>
+    [...documentsIn(source, text)].flatMap((document) =>
+      itemsIn(listKinds, document, document.value, []),
+    ),
   );
+  const sources = listSome(files.map(({ source }) => source));
+  const isOne = files.length === 1;
   // Either half is enough, so that a slip in the other is refused rather than passed over.
   const isCheck = (item: Item) =>
     item.kind.toLowerCase() === kind.name.toLowerCase() ||
@@ -106,13 +120,22 @@ export function parseCheckFile<Spec extends CheckSpec>(
   const isSecret = (item: Item) =>
     item.kind.toLowerCase() === 'secret' && !item.apiVersion.includes('/');
 
-  const checks = parseUnique(items.filter(isCheck), checkSchema);
-  const secrets = parseUnique(items.filter(isSecret), secretSchema);
+  const checks = parseUnique(items.filter(isCheck), checkSchema, () => 'stands twice');
+  const secrets = parseUnique(items.filter(isSecret), secretSchema, (first, second) =>
+    isDeepStrictEqual(valuesOf(first), valuesOf(second))
+      ? undefined
+      : 'stands twice with different values',
+  );
   const others = items.filter((item) => !isCheck(item) && !isSecret(item));
+  const unprobed = others.find((item) => anyCloud.test(item.apiVersion));
+  if (strict && unprobed) {
+    const problem = `--strict refuses ${unprobed.kind}, since ${kind.command} probes only ${kind.name}`;
+    throw unprobed.document.errorAt([...unprobed.path, 'kind'], problem);
+  }
   const otherKinds = [...new Set(others.map((item) => item.kind))];
   if (checks.size === 0) {
     const found = otherKinds.length > 0 ? `, only ${otherKinds.join(', ')}` : '';
-    throw new YamlError(`${source} holds no ${kind.name}${found}`);
+    throw new YamlError(`${sources} ${isOne ? 'holds' : 'hold'} no ${kind.name}${found}`);
   }
 
   return {
@@ -125,17 +148,17 @@ export function parseCheckFile<Spec extends CheckSpec>(
       const [secret, rival] = exact ? [exact] : namespace === undefined ? namesakes() : [];
       if (rival) {
         throw new YamlError(
-          `${source} has a Secret ${name} in several namespaces, so its check needs a namespace`,
+          `${sources} ${isOne ? 'has' : 'have'} a Secret ${name} in several namespaces, so its check needs a namespace`,
         );
       }
-      return secret && { ...secret.data, ...secret.stringData };
+      return secret && valuesOf(secret);
     },
   };
 }
 
 function itemsIn(
   listKinds: string[],
-  document: YamlDocument,
+  document: PlacedDocument,
   value: unknown,
   path: PropertyKey[],
 ): Item[] {
@@ -150,20 +173,29 @@ function itemsIn(
   );
 }
 
+/** `conflict` says what is wrong with a second object of the same name, if anything is. */
 function parseUnique<T extends { metadata: z.infer<typeof metadataSchema> }>(
   items: readonly Item[],
   schema: z.ZodType<T>,
+  conflict: (first: T, second: T) => string | undefined,
 ): Map<string, T> {
-  const byKey = new Map<string, T>();
-  for (const { kind, document, value, path } of items) {
-    const object = document.parse(schema, value, path);
+  const byKey = new Map<string, { item: Item; object: T }>();
+  const nameOf = ({ path }: Item) => [...path, 'metadata', 'name'];
+  for (const item of items) {
+    const object = item.document.parse(schema, item.value, item.path);
     const key = keyOf(object.metadata);
-    if (byKey.has(key)) {
-      throw document.errorAt([...path, 'metadata', 'name'], `${kind} ${key} stands twice`);
+    const first = byKey.get(key);
+    if (!first) byKey.set(key, { item, object });
+    const problem = first && conflict(first.object, object);
+    if (problem) {
+      const other = first.item.document.placeOf(nameOf(first.item));
+      throw item.document.errorAt(
+        nameOf(item),
+        `${item.kind} ${key} ${problem}, here and at ${other}`,
+      );
     }
-    byKey.set(key, object);
   }
-  return byKey;
+  return new Map([...byKey].map(([key, { object }]) => [key, object]));
 }
 
 /** The API server drops a field that is left empty, as in `deployment:`. */

@@ -1,7 +1,8 @@
-import { Composer, isMap, isNode, isScalar, LineCounter, type Document } from 'yaml';
+import { Composer, isMap, isNode, isScalar, type Document } from 'yaml';
 import type * as z from 'zod';
 import { describeIssue, plainWords } from '../../util/schema-issues.ts';
 import { messageOf } from '../../util/text.ts';
+import { withoutEmptyDocuments } from './yaml-blanks.ts';
 import { tokensWithinLimits, yamlLimits } from './yaml-limits.ts';
 
 /** As the library counts them: uses of an anchor, times the aliases within it. */
@@ -17,50 +18,73 @@ export interface YamlDocument {
   errorAt(path: readonly PropertyKey[], problem: string): YamlError;
 }
 
+export interface PlacedDocument extends YamlDocument {
+  /** As `file:line:column`. */
+  placeOf(path: readonly PropertyKey[]): string;
+}
+
 /**
  * The documents in `text`, less the empty ones. With `allText`, every scalar is a string, so that a
  * password of `007` stays as it was typed.
  */
 export function readYaml(source: string, text: string, { allText = false } = {}): YamlDocument[] {
+  return [...documentsIn(source, text, { allText })];
+}
+
+/** The same, one at a time. */
+export function* documentsIn(
+  source: string,
+  text: string,
+  { allText = false } = {},
+): Generator<PlacedDocument> {
   // UTF-16 passes for UTF-8 in a Secret, or without its byte order mark.
   if (text.includes('\0')) throw new YamlError(`${source} is not UTF-8 text; save it as UTF-8`);
   // YAML takes a lone carriage return for a line end, but the library does not.
   const lines = text.replace(/\r(?!\n)/g, '\n');
-  const lineCounter = new LineCounter();
-  const fail = (offset: number, problem: string) => {
-    const { line, col } = lineCounter.linePos(offset);
-    return new YamlError(`${source}:${line}:${col}: ${problem}`);
-  };
+  const placeAt = (offset: number) => `${source}:${lineAndColumn(lines, offset)}`;
+  const fail = (offset: number, problem: string) => new YamlError(`${placeAt(offset)}: ${problem}`);
   const schema = allText ? 'failsafe' : 'core';
   const composer = new Composer({ schema, merge: true, logLevel: 'silent' });
+  const tokens = withoutEmptyDocuments(tokensWithinLimits(lines, fail));
 
-  return [...composer.compose(tokensWithinLimits(lines, lineCounter, fail), true)]
-    .map((document): YamlDocument => {
-      const [error] = document.errors;
-      if (error) {
-        const [offset] = error.pos;
-        const cause = hasNoBreakSpace(lines, offset)
-          ? 'this line has a no-break space, as text copied from a web page may; retype it'
-          : withoutQuote(error.message);
-        throw fail(offset, `not valid YAML: ${cause}`);
-      }
-      const errorAt: YamlDocument['errorAt'] = (path, problem) =>
-        fail(offsetOf(document, path), problem);
-      return {
-        value: toValue(document, errorAt),
-        errorAt,
-        parse(schema, value, path = []) {
-          const result = schema.safeParse(value, { error: plainWords });
-          if (result.success) return result.data;
-          // A mistyped field is also a missing one; its own name is the more helpful.
-          const { issues } = result.error;
-          const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
-          const described = issue ? describeIssue(issue, path) : { path, text: 'not valid' };
-          throw errorAt(described.path, described.text);
-        },
-      };
-    })
-    .filter(({ value }) => value !== null && value !== '');
+  for (const document of composer.compose(tokens, true)) {
+    const [error] = document.errors;
+    if (error) {
+      const [offset] = error.pos;
+      const cause = hasNoBreakSpace(lines, offset)
+        ? 'this line has a no-break space, as text copied from a web page may; retype it'
+        : withoutQuote(error.message);
+      throw fail(offset, `not valid YAML: ${cause}`);
+    }
+    const errorAt: YamlDocument['errorAt'] = (path, problem) =>
+      fail(offsetOf(document, path), problem);
+    const whole = toValue(document, errorAt);
+    if (whole === null || whole === '') continue;
+    yield {
+      value: whole,
+      placeOf: (path) => placeAt(offsetOf(document, path)),
+      errorAt,
+      parse(schema, value, path = []) {
+        const result = schema.safeParse(value, { error: plainWords });
+        if (result.success) return result.data;
+        // A mistyped field is also a missing one; its own name is the more helpful.
+        const { issues } = result.error;
+        const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
+        const described = issue ? describeIssue(issue, path) : { path, text: 'not valid' };
+        throw errorAt(described.path, described.text);
+      },
+    };
+  }
+}
+
+/** Counted only for an error, since an index of the lines can outweigh the text. */
+function lineAndColumn(text: string, offset: number): string {
+  let [line, start] = [1, 0];
+  for (let end = text.indexOf('\n'); end >= 0 && end < offset; end = text.indexOf('\n', start)) {
+    line++;
+    start = end + 1;
+  }
+  return `${line}:${offset - start + 1}`;
 }
 
 function toValue(document: Document, errorAt: YamlDocument['errorAt']): unknown {

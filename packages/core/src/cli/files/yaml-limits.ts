@@ -1,4 +1,5 @@
-import { CST, Lexer, Parser, type LineCounter } from 'yaml';
+import { CST, Parser } from 'yaml';
+import { lexemesOf } from './yaml-blanks.ts';
 
 export const yamlLimits = { entries: 10_000, depth: 64, aliases: 10_000 };
 
@@ -8,14 +9,12 @@ export const yamlLimits = { entries: 10_000, depth: 64, aliases: 10_000 };
  */
 export function* tokensWithinLimits(
   text: string,
-  lineCounter: LineCounter,
   fail: (offset: number, problem: string) => Error,
 ): Generator<CST.Token> {
   const { entries, depth, aliases } = yamlLimits;
-  const parser = new Parser(lineCounter.addNewLine);
-  lineCounter.addNewLine(0);
+  const parser = new Parser();
   let aliasCount = 0;
-  for (const lexeme of new Lexer().lex(text)) {
+  for (const lexeme of lexemesOf(text, (length) => (parser.offset += length))) {
     if (CST.tokenType(lexeme) === 'alias' && ++aliasCount > aliases) {
       throw fail(parser.offset, `there are more than ${aliases} YAML aliases`);
     }
