@@ -1,9 +1,21 @@
 # The alerts on each kind of workload. The chart puts the name of its scrape job in place of $JOB.
 controller:
+  # Unknown is our own blindness, a missing Secret is our own access, and an update is no breakage.
+  - alert: BellwetherCheckBroken
+    expr: |
+      max by (job, kind, namespace, name) (bellwether_check_phase{job="$JOB", phase="Degraded"})
+      and on (kind, namespace, name) bellwether_check_condition{job="$JOB", type!="Ready", status="False", reason!~"CredentialsNotFound|IdentityNotFound|.*(Updating|PendingUpdate|Starting)"}
+    for: 5m
+    labels: { severity: critical }
+    annotations:
+      summary: '{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} was ready, and now a resource is broken or gone.'
+      description: Run "bellwether status -n {{ $labels.namespace }} {{ $labels.name }}" to see which resource, and why.
+
+  # A failure keeps Bellwether from looking. It says nothing of the resources.
   - alert: BellwetherCheckFailed
     expr: max by (job, kind, namespace, name, reason) (bellwether_check_condition{job="$JOB", type="Stalled", status="True"})
     for: 5m
-    labels: { severity: critical }
+    labels: { severity: warning }
     annotations:
       summary: '{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} needs a person: {{ $labels.reason }}.'
       description: Its status.failureMessage says what to do. The failure clears by itself once the cause is fixed.
@@ -106,3 +118,64 @@ clusterAgent:
 
   - *throttled
   - *failing
+
+coordinator:
+  - alert: BellwetherCoordinatorDown
+    expr: absent(bellwether_leader{job="$JOB"} == 1)
+    for: 10m
+    labels: { severity: warning, job: $JOB }
+    annotations:
+      summary: No coordinator of $JOB is leading, so no turn is given and no hook is completed.
+      description: Look at the coordinator's pods and their logs, and at whether Prometheus can scrape them.
+
+  - *blind
+  - *throttled
+  - *failing
+
+# For whichever workload coordinates.
+coordinating:
+  # A turn ends by itself within 40 minutes, and one is given as soon as there is room.
+  - alert: BellwetherTurnStuck
+    expr: |
+      max by (job) (bellwether_oldest_turn_seconds{job="$JOB", state="granted"}) > 2400
+      or (
+        max by (job) (bellwether_oldest_turn_seconds{job="$JOB", state="waiting"}) > 600
+        and max by (job) (max_over_time(bellwether_turns{job="$JOB", state="granted"}[10m])) == 0
+      )
+    for: 5m
+    labels: { severity: critical }
+    annotations:
+      summary: $JOB does not end a turn, or gives none to the nodes that wait.
+      description: Run "bellwether status" to see the nodes. The coordinator's log has the API server's answer.
+
+  - alert: BellwetherHookStuck
+    expr: |
+      max by (job, state) (
+        bellwether_oldest_hook_seconds{job="$JOB", state="completing"} > 240
+        or bellwether_oldest_hook_seconds{job="$JOB", state="launching"} > 840
+      )
+    for: 1m
+    labels: { severity: critical }
+    annotations:
+      summary: A lifecycle hook is stuck {{ $labels.state }}, and holds its instance.
+      description: If completing, the coordinator's log has the cloud's answer. If launching, a new instance has no Ready Node.
+
+# For the coordinator, which outlives the nodes, or else for the agents. A series goes with its node.
+nodes:
+  - alert: BellwetherDrainDeadlineMissed
+    expr: max by (job, node) (max_over_time(bellwether_drain_deadline_missed{job="$JOB"}[15m])) == 1
+    labels: { severity: critical }
+    annotations:
+      summary: Pods were still on {{ $labels.node }} at the deadline of its drain.
+      description: Its Drained condition names them, and what held them. Look at their disruption budgets and grace periods.
+
+  # Not those that were marked long ago, as a stopped machine stays so.
+  - alert: BellwetherManyNodesTerminating
+    expr: |
+      count by (job) (
+        time() - max by (job, node) (max_over_time(bellwether_node_terminating_timestamp_seconds{job="$JOB"}[10m])) < 600
+      ) >= clamp_min(0.2 * max_over_time(sum by (job) (bellwether_nodes{job="$JOB"})[10m:1m]), 3)
+    labels: { severity: critical }
+    annotations:
+      summary: '{{ $value }} nodes have begun to terminate within 10 minutes, a fifth of the cluster or more.'
+      description: Run "bellwether status" to see why, and check that their replacements are coming.

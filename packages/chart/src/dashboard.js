@@ -3,6 +3,9 @@
 const job = 'job=~"$job"';
 /** @type {(metric: string, by: string) => string} */
 const rate = (metric, by) => `sum by (${by}) (rate(${metric}{${job}}[$__rate_interval]))`;
+/** @param {string} histogram */
+const slowest = (histogram) =>
+  `histogram_quantile(0.99, ${rate(`${histogram}_bucket`, 'controller, le')})`;
 /** @param {string} matchers */
 const conditions = (matchers) => `bellwether_check_condition{${job},${matchers}}`;
 /** @param {string} series */
@@ -31,6 +34,11 @@ const rows = {
       type: 'table',
       title: 'Conditions that are not True',
       expr: `max by (kind, namespace, name, type, status, reason) (${conditions('type!="Ready",status!="True"')})`,
+    },
+    {
+      title: 'Checks by phase',
+      expr: `count by (phase) (bellwether_check_phase{${job}})`,
+      legend: '{{phase}}',
     },
     {
       title: 'Time since the last answered probe',
@@ -87,9 +95,43 @@ const rows = {
       unit: 's',
     },
     {
+      title: 'Nodes terminating',
+      expr: count(`max by (node) (bellwether_node_terminating_timestamp_seconds{${job}})`),
+      legend: 'nodes',
+    },
+    {
       title: 'Steps of cordons and drains',
       expr: `sum by (step) (increase(bellwether_node_actions_total{${job}}[$__rate_interval])) > 0`,
       legend: '{{step}}',
+    },
+  ],
+  Coordinator: [
+    { title: 'Turns', expr: `sum by (state) (bellwether_turns{${job}})`, legend: '{{state}}' },
+    {
+      title: 'Longest turn, and longest wait for one',
+      expr: `max by (state) (bellwether_oldest_turn_seconds{${job}})`,
+      legend: '{{state}}',
+      unit: 's',
+    },
+    {
+      title: 'Longest wait of a lifecycle hook (AWS)',
+      expr: `max by (state) (bellwether_oldest_hook_seconds{${job}})`,
+      legend: '{{state}}',
+      unit: 's',
+    },
+  ],
+  Latency: [
+    {
+      title: 'Reconcile time, 99th percentile',
+      expr: slowest('bellwether_reconcile_time_seconds'),
+      legend: '{{controller}}',
+      unit: 's',
+    },
+    {
+      title: 'Time in the queue, 99th percentile',
+      expr: slowest('bellwether_workqueue_queue_duration_seconds'),
+      legend: '{{controller}}',
+      unit: 's',
     },
   ],
   Processes: [

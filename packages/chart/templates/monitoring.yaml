@@ -1,5 +1,6 @@
 {{- $monitoring := .Values.monitoring }}
-{{- range $command := (include "bellwether.installed" . | fromYaml).names }}
+{{- $installed := (include "bellwether.installed" . | fromYaml).names }}
+{{- range $command := $installed }}
 {{- $component := include "bellwether.component" (list $ $command) | fromYaml }}
 {{- $metadata := dict "name" $component.name "namespace" $component.namespace "labels" (merge dict $component.ownLabels ($monitoring.labels | default dict) $component.labels) }}
 
@@ -22,8 +23,12 @@ spec:
 {{- /* The operator names a PodMonitor's job so. */}}
 {{- $job := printf "%s/%s" $component.namespace $component.name }}
 {{- $role := eq $command "agent" | ternary (printf "%sAgent" $component.facts.agentOf) $command }}
-{{- $alerts := get ($.Files.Get "generated/alerts.yaml" | replace "$JOB" $job | fromYaml) $role }}
-{{- if and $monitoring.alerts $alerts }}
+{{- $all := $.Files.Get "generated/alerts.yaml" | replace "$JOB" $job | fromYaml }}
+{{- $alerts := get $all $role }}
+{{- if $component.coordinates }}{{ $alerts = concat $alerts $all.coordinating $all.nodes }}
+{{- else if and (eq $command "agent") (not (has "coordinator" $installed)) }}{{ $alerts = concat $alerts $all.nodes }}
+{{- end }}
+{{- if $monitoring.alerts }}
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule

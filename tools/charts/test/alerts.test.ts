@@ -8,6 +8,7 @@ const workloads = {
   controller: ['aws', 'controller'],
   nodeAgent: ['aws', 'agent'],
   clusterAgent: ['openstack', 'agent'],
+  coordinator: ['aws', 'coordinator'],
 };
 const jobOf = (workload) => `bellwether/bellwether-${workloads[workload].join('-')}`;
 
@@ -15,7 +16,12 @@ const folder = scratchDirectory();
 const groups = {};
 beforeAll(async () => {
   for (const [workload, [app, component]] of Object.entries(workloads)) {
-    const objects = await render(app, { agent: agentOn(app), monitoring: { alerts: true } });
+    const coordinator = { enabled: component === 'coordinator' };
+    const objects = await render(app, {
+      agent: agentOn(app),
+      coordinator,
+      monitoring: { alerts: true },
+    });
     const { spec } = objects.find(
       ({ kind, metadata }) => kind === 'PrometheusRule' && metadata.name.endsWith(component),
     );
@@ -64,6 +70,69 @@ const throttled = (perMinute) => ({
   [calls('throttled')]: `0+${perMinute}x60`,
 });
 
+const degraded = (status, reason, values = '_x50 1x10', phase = 'Degraded') => ({
+  ...working,
+  [`bellwether_check_phase{kind="AWSCheck",namespace="team-a",name="prod",phase="${phase}"}`]:
+    values,
+  [condition('Ready', status, reason)]: values,
+  [condition('LoadBalancerReady', status, reason)]: values,
+});
+const MISSED = 'bellwether_drain_deadline_missed{node="a"}';
+const turns = (granted, oldestGranted, oldestWaiting) => ({
+  'bellwether_turns{state="granted"}': granted,
+  'bellwether_oldest_turn_seconds{state="granted"}': oldestGranted,
+  'bellwether_oldest_turn_seconds{state="waiting"}': oldestWaiting,
+});
+const hook = (state, minutes) => ({
+  [`bellwether_oldest_hook_seconds{state="${state}"}`]: `0x${59 - minutes} 0+60x${minutes}`,
+});
+const range = (length) => Array.from({ length }, (_, index) => index);
+/** Some of a cluster's nodes are marked at a minute, and go two minutes later unless they stay. */
+function terminating(workload, count, total, { at = 55, stay = false } = {}) {
+  const isPerNode = workload === 'nodeAgent';
+  const marks = range(count).map((n) => [
+    `bellwether_node_terminating_timestamp_seconds{node="n${n}"${isPerNode ? `,pod="n${n}"` : ''}}`,
+    `_x${at} ${at * 60}x${stay ? 60 - at : '1 stale'}`,
+  ]);
+  const agents = range(total).map((n) => [
+    `bellwether_nodes{pod="n${n}"}`,
+    n < count && !stay ? `1x${at + 1} stale` : steady(1),
+  ]);
+  return Object.fromEntries([
+    ...marks,
+    ...(isPerNode ? agents : [['bellwether_nodes{}', steady(total)]]),
+  ]);
+}
+
+const nodeCases = (workload) =>
+  [
+    [
+      'sees a missed deadline, on a node that then goes',
+      { [MISSED]: '_x50 0 1 stale' },
+      'DrainDeadlineMissed',
+    ],
+    ['sees a drain that fits', { [MISSED]: '_x50 0x2 stale' }],
+    ['saw a missed deadline long ago', { [MISSED]: '1x20 stale' }],
+    ['sees 4 of 20 nodes go', terminating(workload, 4, 20), 'ManyNodesTerminating'],
+    ['sees 4 of 21 nodes go', terminating(workload, 4, 21)],
+    ['sees 2 of 3 nodes go', terminating(workload, 2, 3)],
+    [
+      'sees 4 of 5 nodes that have long been stopped',
+      terminating(workload, 4, 5, { at: 30, stay: true }),
+    ],
+  ].map(([story, samples, alert]) => [workload, story, { ...node, ...fleet, ...samples }, alert]);
+
+const coordinatingCases = (workload) =>
+  [
+    ['cannot end a turn', turns(steady(1), fresh, steady(0)), 'TurnStuck'],
+    ['gives no turn', turns(steady(0), steady(0), fresh), 'TurnStuck'],
+    ['works through a long line', turns('1x52 0x7', steady(120), fresh)],
+    ['cannot complete a hook', hook('completing', 7), 'HookStuck'],
+    ['retries a hook', hook('completing', 2)],
+    ['has a new Node that never gets Ready', hook('launching', 17), 'HookStuck'],
+    ['has a new Node on its way', hook('launching', 7)],
+  ].map(([story, samples, alert]) => [workload, story, { ...fleet, ...samples }, alert]);
+
 /** The series, and every alert that fires after an hour of them. */
 const cases = [
   [
@@ -90,6 +159,21 @@ const cases = [
     'has a check that is on its way',
     { ...working, [condition('Ready', 'False', 'VpcNotFound')]: '_x40 1x20' },
   ],
+  [
+    'controller',
+    'has lost a load balancer',
+    degraded('False', 'LoadBalancerNotFound'),
+    'CheckBroken',
+  ],
+  ['controller', 'lost it just now', degraded('False', 'LoadBalancerNotFound', '_x58 1x2')],
+  [
+    'controller',
+    'waits for a first load balancer',
+    degraded('False', 'LoadBalancerNotFound', undefined, 'Provisioning'),
+  ],
+  ['controller', 'cannot see a load balancer', degraded('Unknown', 'CloudUnreachable')],
+  ['controller', 'has lost a Secret', degraded('False', 'CredentialsNotFound')],
+  ['controller', 'sees a long update', degraded('False', 'LoadBalancerProvisioningStateUpdating')],
   ['controller', 'is not scraped', {}, 'ControllerDown'],
   ['controller', 'has only a standby', standby, 'ControllerDown'],
   ['controller', 'is restarting', { [LEADER]: '1x55 stale' }],
@@ -136,6 +220,13 @@ const cases = [
   ['clusterAgent', 'has a node that is joining', { ...fleet, [UNWATCHED]: '0x55 1x4' }],
   ['clusterAgent', 'is throttled', { ...fleet, ...throttled(30) }, 'Throttled'],
   ['clusterAgent', 'cannot write', { ...fleet, [ERRORS]: '0+6x60' }, 'WritesFailing'],
+  ['coordinator', 'leads, beside a standby', { ...idle, ...standby }],
+  ['coordinator', 'has only a standby', standby, 'CoordinatorDown'],
+  ['coordinator', 'has stopped polling', { ...fleet, [POLL]: stopsAt(40) }, 'AgentNotPolling'],
+  ['coordinator', 'is throttled', { ...fleet, ...throttled(30) }, 'Throttled'],
+  ['coordinator', 'cannot write', { ...fleet, [ERRORS]: '0+6x60' }, 'WritesFailing'],
+  ...['nodeAgent', 'clusterAgent', 'coordinator'].flatMap(nodeCases),
+  ...['clusterAgent', 'coordinator'].flatMap(coordinatingCases),
 ];
 
 test.for(cases)('a %s that %s', async ([workload, story, samples, alert]) => {
@@ -169,6 +260,27 @@ test('every alert fires in some case, and the manual has just these', () => {
   expect(new Set(fired)).toEqual(new Set(shipped));
   const documented = readDoc('monitoring.md').match(/(?<=^\| `)Bellwether\w+/gm);
   expect(new Set(documented)).toEqual(new Set(shipped.map((entry) => entry.split(' ')[1])));
+});
+
+test('a broken resource outranks a failure to look at it', () => {
+  const severityOf = (name) =>
+    groups.controller.rules.find(({ alert }) => alert === name).labels.severity;
+  expect(['BellwetherCheckBroken', 'BellwetherCheckFailed'].map(severityOf)).toEqual([
+    'critical',
+    'warning',
+  ]);
+});
+
+test('beside a coordinator, the agents do not page for the same nodes', async () => {
+  const values = {
+    agent: agentOn('aws'),
+    coordinator: { enabled: true },
+    monitoring: { alerts: true },
+  };
+  const owners = (await render('aws', values)).filter(
+    ({ kind, spec }) => kind === 'PrometheusRule' && JSON.stringify(spec).includes('ManyNodes'),
+  );
+  expect(owners.map(({ metadata }) => metadata.name)).toEqual(['bellwether-aws-coordinator']);
 });
 
 test('a PodMonitor finds the pods, and gives the job and the labels that the alerts read', async () => {

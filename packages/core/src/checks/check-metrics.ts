@@ -37,6 +37,19 @@ export function registerCheckMetrics(
     },
   );
   metrics.sampled(
+    'check_phase',
+    '1 for the present phase of each check that has been probed and is not suspended.',
+    ['kind', 'namespace', 'name', 'phase'],
+    function* () {
+      for (const {
+        metadata: { namespace, name },
+        status,
+      } of active()) {
+        if (status?.phase) yield [{ kind, namespace, name, phase: status.phase }, 1];
+      }
+    },
+  );
+  metrics.sampled(
     'shortest_interval_seconds',
     'The shortest interval of any check: a controller should probe at least this often.',
     ['kind'],

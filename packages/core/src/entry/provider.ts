@@ -57,6 +57,7 @@ export {
   type Cluster,
   type CoordinatorCloud,
   type DrainOutcome,
+  type HookWait,
   type Machine,
 } from '../provider/coordinator.ts';
 export type {

@@ -33,6 +33,12 @@ export interface Polled<Answer> {
   backoff?: Backoff;
 }
 
+/** A lifecycle hook that should have been completed, or that waits for a new Node to be Ready. */
+export interface HookWait {
+  state: 'completing' | 'launching';
+  waitedMs: number;
+}
+
 /** The cluster's Nodes, by their machines, for as long as this process leads. */
 export interface Cluster {
   machine(id: string): Machine | undefined;
@@ -50,6 +56,8 @@ export interface Cluster {
   poll<Answer>(polled: Polled<Answer>, onAnswer: (answer: Answer) => void): Promise<void>;
   /** Records an Event on the machine's Node, and counts it. */
   report(id: string, step: 'HookCompleted', message: string): void;
+  /** `read` is called at each scrape of the metrics. */
+  reportHookWaits(read: () => HookWait[]): void;
   /** Ask right before a write to the cloud. False in a dry run, and once the Lease has run out. */
   mayWrite(): boolean;
 }

@@ -5,6 +5,7 @@ import {
   type Cluster,
   type Context,
   type DrainOutcome,
+  type HookWait,
 } from '@bellwether/core/provider';
 import type { AwsCoordinatorFlags } from '../flags.ts';
 import { CallError } from '../sdk/access.ts';
@@ -33,6 +34,8 @@ export interface Waiting {
 interface Attempts {
   nextAt: number;
   failures: number;
+  /** The last was refused because the hook does not hold the instance. */
+  isInactive?: boolean;
 }
 
 interface Action {
@@ -45,6 +48,7 @@ interface Action {
 
 interface Wait extends Waiting {
   actions: Action[];
+  seenAt: number;
   /** When the last read that showed it waiting began. */
   confirmedAt: number;
   dueSince?: number | undefined;
@@ -66,6 +70,7 @@ export class HookReconciler {
     cluster.onDrainEnded((id, noticeId, outcome) => {
       if (noticeId === scaleInId) this.#drains.set(id, outcome);
     });
+    cluster.reportHookWaits(() => this.#hookWaits());
   }
 
   get waits(): ReadonlyMap<string, Waiting> {
@@ -78,7 +83,8 @@ export class HookReconciler {
     this.#waits.clear();
     for (const waiting of read.waiting) {
       const known = before.get(waiting.id);
-      const wait = known?.transition === waiting.transition ? known : newWait(waiting);
+      const wait =
+        known?.transition === waiting.transition ? known : newWait(waiting, read.askedAt);
       this.#waits.set(wait.id, Object.assign(wait, { confirmedAt: read.askedAt }));
     }
     for (const id of this.#drains.keys()) if (!read.leaving.has(id)) this.#drains.delete(id);
@@ -91,6 +97,17 @@ export class HookReconciler {
       for (const wait of this.#waits.values()) this.#reconcile(wait, readSoon);
       await sleep(clock, tickMs, signal);
     }
+  }
+
+  #hookWaits(): HookWait[] {
+    const now = this.context.clock.elapsed();
+    return [...this.#waits.values()].flatMap(
+      ({ actions, dueSince, transition, seenAt }): HookWait[] => {
+        if (actions.every(({ isDone, completion }) => isDone || completion.isInactive)) return [];
+        if (dueSince !== undefined) return [{ state: 'completing', waitedMs: now - dueSince }];
+        return transition === 'launch' ? [{ state: 'launching', waitedMs: now - seenAt }] : [];
+      },
+    );
   }
 
   #reconcile(wait: Wait, readSoon: () => void): void {
@@ -165,6 +182,7 @@ export class HookReconciler {
       return true;
     } catch (error) {
       const isInactive = error instanceof CallError && error.code === 'ValidationError';
+      attempts.isInactive = isInactive;
       if (attempts.failures === 0 && !signal.aborted) {
         log[isInactive ? 'info' : 'warn'](`Cannot ${what}: ${messageOf(error)}`);
       }
@@ -177,7 +195,7 @@ export class HookReconciler {
   }
 }
 
-function newWait(waiting: Waiting): Wait {
+function newWait(waiting: Waiting, seenAt: number): Wait {
   const actions = waiting.hooks.map((hook) => ({
     hook,
     heartbeat: { nextAt: -Infinity, failures: 0 },
@@ -185,5 +203,5 @@ function newWait(waiting: Waiting): Wait {
     isBusy: false,
     isDone: false,
   }));
-  return { ...waiting, actions, confirmedAt: -Infinity };
+  return { ...waiting, actions, seenAt, confirmedAt: -Infinity };
 }

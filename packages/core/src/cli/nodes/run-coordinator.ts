@@ -34,6 +34,7 @@ export async function runCoordinator(
   let coordinator: Coordinator | undefined;
   registerCoordinatorMetrics(metrics, {
     nodes: () => coordinator && [...nodes.entries()].map(([, node]) => node),
+    hookWaits: () => coordinator?.hookWaits,
     unwatched: () => coordinator?.unwatched,
     clock: context.clock,
   });

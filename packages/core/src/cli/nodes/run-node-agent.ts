@@ -1,5 +1,6 @@
 import { pathOf } from '../../kube/resource.ts';
 import { NodeController } from '../../nodes/controller.ts';
+import { registerNodeMetrics } from '../../nodes/node-metrics.ts';
 import { nodes as nodeResource } from '../../nodes/node.ts';
 import { assembleAgent, type AgentParts } from '../../nodes/parts.ts';
 import { PartialAnswer } from '../../provider/notice-helpers.ts';
@@ -34,6 +35,10 @@ export async function runNodeAgent(
     parent,
   );
   const { client, nodes, metrics, poller } = parts;
+  registerNodeMetrics(metrics, {
+    nodes: () => Array.from(nodes.entries(), ([, node]) => node),
+    clock: parent.clock,
+  });
   const waitsFor = () => {
     if (!nodes.get(name)) return nodes.isSynced ? `Node ${name}` : 'the API server';
     return poller.hasBeenAnswered ? undefined : "the metadata service's first answer";

@@ -3,6 +3,7 @@ import type {
   Cluster,
   CoordinatorCloud,
   DrainOutcome,
+  HookWait,
   Machine,
   Polled,
 } from '../../provider/coordinator.ts';
@@ -25,6 +26,7 @@ export class ClusterNodes implements Cluster {
   readonly #endedDrains = new Map<string, Map<string, DrainOutcome>>();
   readonly #listeners: ((id: string) => void)[] = [];
   readonly #drainListeners: DrainListener[] = [];
+  hookWaits: () => HookWait[] = () => [];
 
   constructor(
     private readonly parts: AgentParts,
@@ -87,6 +89,10 @@ export class ClusterNodes implements Cluster {
 
   report(id: string, step: Step, message: string): void {
     for (const node of this.#nodesOf(id)) this.parts.reporter.step(node, step, message);
+  }
+
+  reportHookWaits(read: () => HookWait[]): void {
+    this.hookWaits = read;
   }
 
   mayWrite(): boolean {

@@ -1,5 +1,5 @@
 import type { LeaderContext } from '../../kube/leader-election.ts';
-import type { CoordinatorCloud } from '../../provider/coordinator.ts';
+import type { CoordinatorCloud, HookWait } from '../../provider/coordinator.ts';
 import { childController } from '../../util/timeout.ts';
 import type { Node } from '../node.ts';
 import type { AgentParts } from '../parts.ts';
@@ -11,6 +11,7 @@ import { OutOfServiceReconciler } from './out-of-service.ts';
 
 /** All that the coordinator does to a cluster's Nodes, for one time that it leads. */
 export class Coordinator {
+  #cluster: ClusterNodes | undefined;
   #fleet: Fleet | undefined;
 
   constructor(
@@ -23,11 +24,15 @@ export class Coordinator {
     return this.#fleet?.unwatched;
   }
 
+  get hookWaits(): HookWait[] | undefined {
+    return this.#cluster?.hookWaits();
+  }
+
   async run(parent: LeaderContext): Promise<void> {
     const { parts, cloud, maxDraining } = this;
     const group = childController(parent.signal);
     const leader = { ...parent, signal: group.signal };
-    const cluster = new ClusterNodes(parts, cloud, leader);
+    const cluster = (this.#cluster = new ClusterNodes(parts, cloud, leader));
     this.#fleet = cloud?.polled && new Fleet(parts, cluster, cloud.polled, leader);
     // Agents for two regions share a cluster, and each gives the turns of its own nodes.
     const covers = (node: Node) => !cloud?.isAgent || cluster.machineOf(node) !== undefined;

@@ -1,16 +1,24 @@
+import type { HookWait } from '../../provider/coordinator.ts';
 import type { Metrics } from '../../runtime/metrics.ts';
 import type { Clock } from '../../util/clock.ts';
+import { registerNodeMetrics } from '../node-metrics.ts';
 import type { Node } from '../node.ts';
 import type { NoticeRecord } from '../notices/record.ts';
-import { isWaiting } from '../turns/plan.ts';
+import { isDead, isWaiting } from '../turns/plan.ts';
 import { takesTurns } from '../turns/waiting.ts';
 import { unwatchedReasons, type Unwatched } from './fleet.ts';
 
 /** What the leader knows of the whole cluster. A standby keeps quiet, or every series would stand twice. */
 export function registerCoordinatorMetrics(
   metrics: Metrics,
-  source: { nodes: () => Node[] | undefined; unwatched: () => Unwatched | undefined; clock: Clock },
+  source: {
+    nodes: () => Node[] | undefined;
+    unwatched: () => Unwatched | undefined;
+    hookWaits: () => HookWait[] | undefined;
+    clock: Clock;
+  },
 ): void {
+  registerNodeMetrics(metrics, source);
   metrics.sampled(
     'unwatched_nodes',
     'Nodes that would get no mark, because their machine cannot be found.',
@@ -22,11 +30,26 @@ export function registerCoordinatorMetrics(
     },
   );
 
+  metrics.sampled(
+    'oldest_hook_seconds',
+    'The longest that a lifecycle hook has now been due for completion, or has waited for a new Node.',
+    ['state'],
+    () => {
+      const waits = source.hookWaits();
+      if (!waits) return [];
+      return ['completing', 'launching'].map((state) => {
+        const times = waits.filter((wait) => wait.state === state).map(({ waitedMs }) => waitedMs);
+        return [{ state }, Math.max(0, ...times) / 1000];
+      });
+    },
+  );
+
   /** When each node began to wait, or got its turn. */
   const startsByState = (): [state: string, starts: number[]][] => {
     const nodes = source.nodes();
     if (!nodes) return [];
-    const waiting = nodes.filter((node) => !node.turn && isWaiting(node));
+    // A dead Node is given no turn, so it waits for none.
+    const waiting = nodes.filter((node) => !node.turn && isWaiting(node) && !isDead(node));
     return [
       ['waiting', waiting.map(waitingSince)],
       ['granted', nodes.flatMap(({ turn }) => turn?.grantedAt ?? [])],

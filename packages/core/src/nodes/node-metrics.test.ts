@@ -1,0 +1,57 @@
+import { expect, it } from 'vitest';
+import { Metrics } from '../runtime/metrics.ts';
+import { registerCoordinatorMetrics } from './coordinator/metrics.ts';
+import { registerNodeMetrics } from './node-metrics.ts';
+
+const clock = { now: () => 100_000 };
+const notice = { kind: 'termination', type: 'spot', action: 'drain', since: 0, deadline: 90_000 };
+const drill = { ...notice, kind: 'maintenance', type: 'Drill', owner: 'drill', source: 'drill' };
+const node = (notices, ...conditions) => ({
+  metadata: { name: 'a' },
+  status: { conditions },
+  notices,
+});
+const drain = (reason) => ({ type: 'DrainInProgress', reason });
+const dead = { type: 'Ready', status: 'Unknown' };
+
+async function samples(name, register, source) {
+  const metrics = new Metrics();
+  register(metrics, { clock, ...source });
+  const { values } = await metrics.registry.getSingleMetric(`bellwether_${name}`).get();
+  return values.map(({ value }) => value);
+}
+
+it.each([
+  ['is quiet', node(undefined), []],
+  ['has missed it', node([notice], drain('DeadlineMissed')), [1]],
+  ['has missed it in a drill', node([drill], drain('DeadlineMissed')), [0]],
+  ['went in the middle of its drain', node([notice], drain('EvictingPods'), dead), [1]],
+  ['went after its drain', node([notice], drain('PodsEvicted'), dead), [0]],
+  ['still drains', node([notice], drain('EvictingPods')), [0]],
+  [
+    'is dead, with time left',
+    node([{ ...notice, deadline: 2e5 }], drain('EvictingPods'), dead),
+    [0],
+  ],
+])('tells of the deadline of a Node that %s', async (_, one, values) => {
+  const source = { nodes: () => [one] };
+  expect(await samples('drain_deadline_missed', registerNodeMetrics, source)).toEqual(values);
+});
+
+it("counts only Bellwether's own Terminating, and nothing on a standby", async () => {
+  const lastTransitionTime = '1970-01-01T00:01:00Z';
+  const marked = (reason) =>
+    node([], { type: 'Terminating', status: 'True', reason, lastTransitionTime });
+  const read = (nodes) =>
+    samples('node_terminating_timestamp_seconds', registerNodeMetrics, { nodes: () => nodes });
+  expect(await read([marked('TerminationRequested')])).toEqual([60]);
+  expect(await read([marked('Another')])).toEqual([]);
+  expect(await read(undefined)).toEqual([]);
+});
+
+it('gives the longest wait of a hook in each state', async () => {
+  const hookWaits = () => [3000, 9000].map((waitedMs) => ({ state: 'completing', waitedMs }));
+  expect(await samples('oldest_hook_seconds', registerCoordinatorMetrics, { hookWaits })).toEqual([
+    9, 0,
+  ]);
+});
