@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { accountOf, readCredentials } from './credentials.ts';
+import { blameMissingCertificate } from './errors.ts';
 
 const FILE = `# As Horizon writes it, with a password added.
 clouds:
@@ -140,4 +141,15 @@ it("reads a Secret's secure.yaml and clouds-public.yaml", () => {
 it("keeps a check's region from choosing the host", () => {
   const text = FILE.replace('keystone.test:5000', 'keystone.test/{region_name}');
   expect(read(text, { region: 'a/b?c' }).authUrl).toBe('https://keystone.test/a%2Fb%3Fc/v3');
+});
+
+it.each([
+  ['ERR_SSL_TLSV13_ALERT_CERTIFICATE_REQUIRED', 'terminal'],
+  ['ECONNRESET', 'unreachable'],
+  ['ENOTFOUND', undefined],
+])('blames %s on a certificate that the Secret lacks: %s', (code, outcome) => {
+  const why = read(plus('cert: /no/c')).whyNoClientCertificate;
+  expect(why).toContain(':15:5: cert is a path');
+  const { finding } = blameMissingCertificate(Object.assign(new Error(), { code }), why);
+  expect(finding?.outcome).toBe(outcome);
 });

@@ -209,7 +209,7 @@ it("shows a client certificate from the Secret's keys, and lends it to no other"
     [NETWORK, secretWith(paths, { 'tls.crt': client.cert, 'tls.key': client.key }), 'True'],
     [NETWORK, secretWith({ cert: 'both.pem' }, { cert: client.cert + client.key }), 'True'],
     [NETWORK, secretWith({}, {}), 'Unknown/CloudUnreachable'],
-    [NETWORK, secretWith(paths, {}), invalid, 'in the Secret as "cert"'],
+    [NETWORK, secretWith(paths, {}), 'Unknown/CloudUnreachable', 'in the Secret as "cert"'],
     [NETWORK, cloudWith(() => paths), 'True'],
     [NETWORK, secretWith(paths, { cert: client.cert }), invalid, 'in the Secret as "key"'],
     [NETWORK, secretWith(paths, { ...client, key: other.key }), invalid, 'no unencrypted PEM key'],
