@@ -55,7 +55,12 @@ export async function runController<Spec extends CheckSpec, Credentials, Session
     namespace,
     labelSelector: selector,
     schema,
-    onStartFailure: refuseToStart(kind.resource, `Run: ${kind.command} crds | kubectl apply -f -`),
+    onStartFailure: refuseToStart(
+      kind.resource,
+      // Helm refuses a CRD that kubectl has applied.
+      'With Helm, upgrade with controller.installCrd=true. ' +
+        `Only without Helm, run: ${kind.command} crds | kubectl apply -f -`,
+    ),
   });
   const secretStubs = new WatchCache(client, {
     resource: secrets,
