@@ -91,23 +91,11 @@ test("the example controller compiles against core's tarball, and works", async 
   const env = { npm_config_install_strategy: 'nested' };
   await follow(blockWith('packages/core'), cwd, env);
   await writeFile(join(cwd, 'sites.mts'), blockWith('new StatusUpdater'));
-  await follow(blockWith('npx tsc').replace(/^node .*/m, ''), cwd, env);
+  await follow(blockWith('npx tsc'), cwd, env);
 
   const plane = await startControlPlane({ audit: false });
   onTestFinished(plane.stop);
-  const openAPIV3Schema = { type: 'object', 'x-kubernetes-preserve-unknown-fields': true };
-  const version = { name: 'v1', served: true, storage: true, subresources: { status: {} } };
-  await plane.apply({
-    apiVersion: 'apiextensions.k8s.io/v1',
-    kind: 'CustomResourceDefinition',
-    metadata: { name: 'sites.example.com' },
-    spec: {
-      group: 'example.com',
-      scope: 'Namespaced',
-      names: { kind: 'Site', plural: 'sites' },
-      versions: [{ ...version, schema: { openAPIV3Schema } }],
-    },
-  });
+  await plane.apply(blockWith('kind: CustomResourceDefinition'));
   let answer = 503;
   const site = await serveOnLoopback(createServer((_, reply) => reply.writeHead(answer).end()));
   onTestFinished(site.close);

@@ -91,7 +91,7 @@ export async function attemptsOf(plane, pod) {
   };
 }
 
-async function runPod(plane, main, pod, cloudEnv) {
+export async function runPod(plane, main, pod, cloudEnv) {
   const { metadata, spec } = pod;
   const [
     { command = ['node', '/app/main.js'], args, env: variables = [], volumeMounts = [], ports },
@@ -136,7 +136,7 @@ export async function fetchFrom(program, path) {
   return fetch(`http://${LOOPBACK}:${port}${path}`);
 }
 
-async function untilProbesPass({ spec: { containers } }, program) {
+export async function untilProbesPass({ spec: { containers } }, program) {
   const [{ startupProbe, livenessProbe, readinessProbe }] = containers;
   for (const { httpGet } of [startupProbe, livenessProbe, readinessProbe]) {
     const passes = async () => (await fetchFrom(program, httpGet.path)).ok;
