@@ -20,13 +20,14 @@ export function registerCheckMetrics(
   // A standby keeps quiet, or every series would stand twice.
   const active = () =>
     source.isLeading()
-      ? [...source.checks.entries()].map(([, check]) => check).filter(({ spec }) => !spec?.suspend)
+      ? Array.from(source.checks.entries(), ([, check]) => check).filter(
+          ({ spec }) => !spec?.suspend,
+        )
       : [];
 
-  metrics.sampled(
+  metrics.streamed(
     'check_condition',
     '1 for the present status and reason of each condition of each check that is not suspended.',
-    ['kind', 'namespace', 'name', 'type', 'status', 'reason'],
     function* () {
       for (const { metadata, status: checkStatus } of active()) {
         const { namespace, name } = metadata;

@@ -6,6 +6,7 @@ import { refOf } from '../util/object-key.ts';
 import { messageOf } from '../util/text.ts';
 import { childController, TimeoutError } from '../util/timeout.ts';
 import type { Metrics } from './metrics.ts';
+import { TimeSlice } from './time-slice.ts';
 import { WorkQueue, type Request } from './work-queue.ts';
 
 /** How a reconcile ends. One that throws is retried with the controller's back-off. */
@@ -46,6 +47,7 @@ export class Controller {
     private readonly options: ControllerOptions,
     private readonly context: Context,
   ) {
+    const slice = new TimeSlice(context.clock);
     this.#queue = new WorkQueue({
       clock: context.clock,
       workersPerLane: options.workersPerLane,
@@ -53,7 +55,8 @@ export class Controller {
       laneOf: (key) => options.laneOf?.(key) ?? '',
       work: (key, { urgent, waitedMs }) => {
         options.metrics.queueDuration.observe({ controller: options.name }, waitedMs / 1000);
-        return this.#reconcile(key, urgent);
+        const reconcile = () => this.#reconcile(key, urgent);
+        return slice.overrun()?.then(reconcile) ?? reconcile();
       },
     });
     options.metrics.watchQueue(options.name, this.#queue);

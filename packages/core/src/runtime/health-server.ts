@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { pipeline } from 'node:stream/promises';
 import { collectDefaultMetrics } from 'prom-client';
 import type { Context } from '../util/context.ts';
 import { messageOf } from '../util/text.ts';
@@ -14,7 +15,7 @@ export interface ListenAddress {
 
 interface Reply {
   status: number;
-  body: string;
+  body: string | AsyncIterable<string>;
   type?: string;
 }
 
@@ -27,9 +28,10 @@ export interface Health {
 /** Serves `/healthz`, `/readyz` and `/metrics` until the signal aborts. */
 export async function serveHealth(
   address: ListenAddress,
-  { metrics: { registry }, waitsFor }: Health,
+  { metrics, waitsFor }: Health,
   { log, signal }: Context,
 ): Promise<void> {
+  const { registry } = metrics;
   // At the default 10 ms, the event loop's monitor alone would keep an idle agent busy.
   collectDefaultMetrics({ register: registry, eventLoopMonitoringPrecision: 1000 });
   const ok = { status: 200, body: 'ok\n' };
@@ -45,15 +47,21 @@ export async function serveHealth(
     ],
     [
       '/metrics',
-      async () => ({ ...ok, body: await registry.metrics(), type: registry.contentType }),
+      async () => ({ ...ok, body: await metrics.exposition(), type: registry.contentType }),
     ],
   ]);
 
   const server = createServer((request, response) => {
     const route = routes.get(request.url?.split('?')[0] ?? '');
     Promise.resolve(route?.() ?? { status: 404, body: 'not found\n' }).then(
-      ({ status, body, type = 'text/plain' }: Reply) =>
-        response.writeHead(status, { 'Content-Type': type }).end(body),
+      ({ status, body, type = 'text/plain' }: Reply) => {
+        response.writeHead(status, { 'Content-Type': type });
+        if (typeof body === 'string') response.end(body);
+        else
+          pipeline(body, response).catch((error: unknown) =>
+            log.debug(`A scrape was cut short: ${messageOf(error)}`),
+          );
+      },
       (error: unknown) => response.writeHead(500).end(messageOf(error)),
     );
   });

@@ -1,13 +1,43 @@
+import { setImmediate } from 'node:timers/promises';
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 
 type Sample<Label extends string> = [labels: Record<Label, string>, value: number];
 
 const durationBuckets = [0.001, 0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300];
 
+const chunkLength = 64 * 1024;
+
+interface Streamed {
+  name: string;
+  help: string;
+  read: () => Iterable<Sample<string>>;
+}
+
+/** JSON escapes a backslash, a quote and a line feed as Prometheus does. */
+const escaped = (text: string) =>
+  text.replace(/[\\"\n]/g, (char) => JSON.stringify(char).slice(1, -1));
+
+async function* chunksOf(head: string, gauges: readonly Streamed[]): AsyncGenerator<string> {
+  let chunk = head;
+  for (const { name, help, read } of gauges) {
+    chunk += `\n# HELP ${name} ${help}\n# TYPE ${name} gauge\n`;
+    for (const [labels, value] of read()) {
+      const pairs = Object.entries(labels).map(([label, text]) => `${label}="${escaped(text)}"`);
+      chunk += `${name}{${pairs.join(',')}} ${value}\n`;
+      if (chunk.length < chunkLength) continue;
+      yield chunk;
+      chunk = '';
+      await setImmediate();
+    }
+  }
+  yield chunk;
+}
+
 /** One process's Prometheus metrics. Every name gets the prefix `bellwether_`. */
 export class Metrics {
   readonly registry = new Registry();
   readonly #queues = new Map<string, { depth: number }>();
+  readonly #streamed: Streamed[] = [];
   readonly passes = this.counter('passes_total', 'Finished reconciles.', ['controller', 'result']);
   readonly reconcileTime = this.histogram(
     'reconcile_time_seconds',
@@ -63,6 +93,19 @@ export class Metrics {
         for (const [sampleLabels, value] of read()) this.set(sampleLabels, value);
       },
     });
+  }
+
+  /**
+   * Like `sampled`, for more series than the registry could hold and format without blocking. Other
+   * work runs while `read` is iterated, and it must give no series twice. Only `exposition` has it.
+   */
+  streamed(name: string, help: string, read: () => Iterable<Sample<string>>): void {
+    this.#streamed.push({ name: `bellwether_${name}`, help, read });
+  }
+
+  /** Every metric in Prometheus' text format, a piece at a time. */
+  async exposition(): Promise<AsyncIterable<string>> {
+    return chunksOf(await this.registry.metrics(), this.#streamed);
   }
 
   #describe<Label extends string>(name: string, help: string, labelNames: Label[]) {

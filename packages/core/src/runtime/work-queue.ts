@@ -20,10 +20,22 @@ export interface WorkQueueOptions {
   maxStartingLanes?: number | undefined;
 }
 
+/** A new iterator steps over every deleted entry, so emptying a Set from its front is quadratic. */
+class Keys extends Set<string> {
+  readonly #front = this.values();
+
+  shift(): string | undefined {
+    // An iterator that has once reached the end stays there.
+    const key = this.size > 0 ? this.#front.next().value : undefined;
+    if (key !== undefined) this.delete(key);
+    return key;
+  }
+}
+
 interface Lane {
   name: string;
-  urgent: Set<string>;
-  routine: Set<string>;
+  urgent: Keys;
+  routine: Keys;
   running: number;
   isAdmitted?: boolean;
 }
@@ -99,8 +111,8 @@ export class WorkQueue {
     const name = this.options.laneOf(key);
     const lane = this.#lanes.get(name) ?? {
       name,
-      urgent: new Set(),
-      routine: new Set(),
+      urgent: new Keys(),
+      routine: new Keys(),
       running: 0,
     };
     this.#lanes.set(name, lane);
@@ -116,9 +128,9 @@ export class WorkQueue {
       [lane.urgent, workersPerLane + Math.ceil(workersPerLane / 4)],
       [lane.routine, workersPerLane],
     ] as const) {
-      for (const key of keys) {
-        if (lane.running >= workers) break;
-        keys.delete(key);
+      while (lane.running < workers) {
+        const key = keys.shift();
+        if (key === undefined) break;
         this.#start(key, lane, keys === lane.urgent);
       }
     }
