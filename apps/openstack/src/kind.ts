@@ -84,7 +84,7 @@ const quota = withRule(
 );
 
 const spec = z.strictObject({
-  ...commonSpecFields(),
+  ...commonSpecFields({ kinds: ['OpenStackClusterIdentity'] }),
   cloud: name.describe('The entry under "clouds" in clouds.yaml.'),
   region: name.optional().describe('Overrides the region in clouds.yaml.'),
   network: byIdNameOrTags(oneOrTagged).optional().describe('Gives the condition NetworkReady.'),

@@ -68,7 +68,7 @@ describe.concurrent("Azure's own", () => {
           isFalse('VMSSReady', running, 'nodepool'),
         ],
       },
-      { ready: true, conditions: ['Ready', 'SubnetReady', 'VMSSReady'].map(isTrue) },
+      { ready: true, replicas: 0, conditions: ['Ready', 'SubnetReady', 'VMSSReady'].map(isTrue) },
     ]);
   });
 

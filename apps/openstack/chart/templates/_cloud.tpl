@@ -4,7 +4,9 @@
 clusterApi:
   parents: [clusters]
   namespaced: [openstackclusters]
+  clusterScoped: [openstackclusteridentities]
   owned: [openstackclusters]
+  hasIdentities: true
 {{- with .cloudsSecret }}
 {{- include "bellwether.openstack.clouds" . }}
 {{- end }}

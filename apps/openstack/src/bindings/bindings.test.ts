@@ -124,6 +124,21 @@ describe('as the provider fills in the status', () => {
   });
 });
 
+it("reads v1beta2's names", () => {
+  const spec = { ...managed, externalNetwork: { id: id(9) }, enableExternalNetwork: false };
+  const balanced = (managedLoadBalancer) => ({ ...spec, apiServer: { managedLoadBalancer } });
+  expect(sections(balanced({ enabled: false }))).toEqual({ network: { name: NAME } });
+  expect(sections(balanced(undefined))).toEqual({ network: { name: NAME } });
+  expect(sections(balanced({})).loadBalancer).toEqual({ name: `${NAME}-kubeapi` });
+  const status = { apiServerManagedLoadBalancer: { id: id(5) } };
+  expect(sections(balanced({}), { status }).loadBalancer).toEqual({ id: id(5) });
+});
+
+it('names a ClusterIdentity by its kind', () => {
+  const bound = bind({ ...managed, identityRef: { ...identityRef, type: 'ClusterIdentity' } });
+  expect(bound.credentialsRef).toEqual({ kind: 'OpenStackClusterIdentity', name: 'keys' });
+});
+
 it('takes the Secret, the cloud and the region from identityRef', () => {
   const bound = bind({ ...managed, identityRef: { ...identityRef, type: 'Secret', region: 'B' } });
   expect(bound).toMatchObject({ credentialsRef: { name: 'keys' }, cloud: 'main', region: 'B' });
@@ -133,7 +148,7 @@ it('takes the Secret, the cloud and the region from identityRef', () => {
 it.each([
   [{ ...managed, identityRef: undefined }, 'spec.identityRef is required'],
   [{ ...managed, identityRef: { name: 'keys' } }, 'spec.identityRef.cloudName is required'],
-  [{ ...managed, identityRef: { ...identityRef, type: 'ClusterIdentity' } }, 'is ClusterIdentity'],
+  [{ ...managed, identityRef: { ...identityRef, type: 'Vault' } }, 'is Vault'],
   [{}, 'names a network, subnet, router or API load balancer'],
 ])('says what keeps %j from being bound', (spec, text) => {
   expect(() => bind(spec)).toThrow(CannotBind);

@@ -9,10 +9,14 @@ import {
 } from '@bellwether/core/provider';
 import * as z from 'zod';
 import type { IdOrName, OpenStackSpec } from '../kind.ts';
+import { clusterIdentity } from './identity.ts';
 
 const found = z.object({ id: optionalText });
 const reference = found.extend({ filter: z.looseObject({ name: optionalText }).optional() });
 
+const loadBalancer = z.object({ enabled: z.boolean().default(true) }).optional();
+
+/** Both versions at once: what v1beta2 has renamed stands after its older name. */
 const clusterSchema = z.object({
   spec: z.object({
     identityRef: z.object({
@@ -27,7 +31,9 @@ const clusterSchema = z.object({
     router: reference.optional(),
     externalNetwork: reference.optional(),
     disableExternalNetwork: z.boolean().optional(),
-    apiServerLoadBalancer: z.object({ enabled: z.boolean().default(true) }).optional(),
+    enableExternalNetwork: z.boolean().optional(),
+    apiServerLoadBalancer: loadBalancer,
+    apiServer: z.object({ managedLoadBalancer: loadBalancer }).optional(),
   }),
   status: z
     .object({
@@ -35,6 +41,7 @@ const clusterSchema = z.object({
       externalNetwork: found.optional(),
       router: found.optional(),
       apiServerLoadBalancer: found.optional(),
+      apiServerManagedLoadBalancer: found.optional(),
     })
     .default({}),
 });
@@ -44,12 +51,12 @@ type Reference = z.infer<typeof reference>;
 
 export const openStackCluster: Binding<OpenStackSpec> = {
   kind: 'OpenStackCluster',
-  versions: ['v1beta1'],
+  versions: ['v1beta2', 'v1beta1'],
   bind(subject) {
     const cluster = fieldsOf(subject.object, clusterSchema);
     const { type = 'Secret', name, cloudName, region } = cluster.spec.identityRef;
-    if (type !== 'Secret') {
-      throw new CannotBind(`spec.identityRef.type is ${type}, and only a Secret can be used`);
+    if (type !== 'Secret' && type !== 'ClusterIdentity') {
+      throw new CannotBind(`spec.identityRef.type is ${type}, not Secret or ClusterIdentity`);
     }
     const sections = sectionsOf(cluster, subject);
     // An unchecked resource must not pass for ready, and here no provider will fill in its ID.
@@ -62,7 +69,8 @@ export const openStackCluster: Binding<OpenStackSpec> = {
         'neither its spec nor its status names a network, subnet, router or API load balancer',
       );
     }
-    return { credentialsRef: { name }, cloud: cloudName, region, ...sections };
+    const credentialsRef = type === 'Secret' ? { name } : { kind: clusterIdentity.kind, name };
+    return { credentialsRef, cloud: cloudName, region, ...sections };
   },
 };
 
@@ -71,14 +79,20 @@ function sectionsOf({ spec, status }: Cluster, { object, clusterName }: BindingS
   const isManaged = spec.managedSubnets.length > 0;
   // Left to itself, the provider makes a router only if the cloud turns out to have a way out.
   const hasWayOut =
-    !spec.disableExternalNetwork && Boolean(spec.externalNetwork ?? status.externalNetwork?.id);
+    !spec.disableExternalNetwork &&
+    spec.enableExternalNetwork !== false &&
+    Boolean(spec.externalNetwork ?? status.externalNetwork?.id);
   const ids = subnetIds({ spec, status });
   return {
     network: locate(spec.network, status.network, isManaged && name),
     subnets: ids.length > 0 ? { ids } : undefined,
     router: locate(spec.router, status.router, isManaged && hasWayOut && name),
-    loadBalancer: spec.apiServerLoadBalancer?.enabled
-      ? locate(undefined, status.apiServerLoadBalancer, `${name}-kubeapi`)
+    loadBalancer: (spec.apiServerLoadBalancer ?? spec.apiServer?.managedLoadBalancer)?.enabled
+      ? locate(
+          undefined,
+          status.apiServerLoadBalancer ?? status.apiServerManagedLoadBalancer,
+          `${name}-kubeapi`,
+        )
       : undefined,
   };
 }

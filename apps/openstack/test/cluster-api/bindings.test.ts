@@ -1,5 +1,6 @@
-import { copiedFailure, observed, owned } from '@bellwether/testkit';
+import { conditionOf, copiedFailure, observed, owned } from '@bellwether/testkit';
 import {
+  createTenant,
   createTenantWithCredentials,
   describeBindings,
   placeCluster,
@@ -28,7 +29,8 @@ const fixture = describeBindings({
       return { ...openStackAdapter.addAccount({ ...cloud, addAccount: () => account }), account };
     },
   },
-  identityKinds: [],
+  identityKinds: ['OpenStackClusterIdentity'],
+  namesPlainSecret: true,
   putCredentials: ({ tenant }, { data }) => tenant.putSecret(data, SECRET),
 
   cluster: {
@@ -71,6 +73,35 @@ describe.concurrent("OpenStack's own", () => {
     tenant.account.addService('load-balancer');
     expect(hasFailure(await until(isReady))).toBe(false);
     await expect.poll(() => fixture.objects.failureOf(parent)).toEqual({});
+  });
+
+  it('an identity serves the namespaces that it selects, from a Secret elsewhere', async ({
+    expect,
+  }) => {
+    const [tenant, vault] = await Promise.all([createTenant(fixture), createTenant(fixture)]);
+    const [kind, name] = ['OpenStackClusterIdentity', tenant.namespace];
+    const secretRef = { namespace: vault.namespace, name: SECRET };
+    const putIdentity = (namespaceSelector) =>
+      fixture.objects.put(kind, { name }, { secretRef, namespaceSelector });
+    const check = await tenant.addCheck('main', {
+      ...tenant.section,
+      credentialsRef: { kind, name },
+    });
+    await check.until('False/Warning/IdentityNotFound');
+    await putIdentity(undefined);
+    await check.until('False/Warning/CredentialsNotFound');
+    await vault.putSecret({ password: 'x' }, SECRET);
+    const unusable = await check.until('False/Error/InvalidCredentials');
+    expect(conditionOf(unusable, 'Ready').message).toContain(`Secret ${vault.namespace}/${SECRET}`);
+
+    await putIdentity({ matchLabels: { tier: 'gold' } });
+    await check.until('False/Error/IdentityNotAllowed');
+    await vault.putSecret(tenant.secretData, SECRET);
+    expect([tenant.signIns(), tenant.reads()]).toEqual([0, 0]);
+    await fixture.plane.patch(`/api/v1/namespaces/${tenant.namespace}`, {
+      metadata: { labels: { tier: 'gold' } },
+    });
+    await check.until('True');
   });
 
   it('a cluster with its load balancer off needs no Octavia', async ({ expect }) => {

@@ -24,7 +24,8 @@ export function crdOf({ name, resource, spec }: CheckKind): object {
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
-    metadata: { name: qualifiedName(resource) },
+    // With this label, `clusterctl move` takes the checks that a cluster's objects own.
+    metadata: { name: qualifiedName(resource), labels: { 'clusterctl.cluster.x-k8s.io': '' } },
     spec: {
       group: resource.group,
       scope: 'Namespaced',

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { admits } from './allowed-namespaces.ts';
+import { admits, allowedBy } from './allowed-namespaces.ts';
 
 function allows(allowed, emptySelectorAllowsAll = false) {
   const verdict = admits(allowed, 'team', { emptySelectorAllowsAll });
@@ -39,4 +39,15 @@ it.each([
 it('leaves an empty selector to the provider, unless there is a list', () => {
   expect([false, true].map((rule) => allows({ selector: {} }, rule))).toEqual([false, true]);
   expect(allows({ list: ['other'], selector: {} }, true)).toBe(false);
+});
+
+it.each([
+  [undefined, true],
+  [{}, true],
+  [{ matchLabels: {}, matchExpressions: [] }, true],
+  [{ matchLabels: { tier: 'gold' } }, true],
+  [{ matchLabels: { tier: 'silver' } }, false],
+  [where('tier', 'NotIn', []).selector, false],
+])('the namespaceSelector %j gives %s', (selector, verdict) => {
+  expect(allows(allowedBy(selector))).toBe(verdict);
 });

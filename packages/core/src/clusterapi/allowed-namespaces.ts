@@ -6,17 +6,27 @@ const requirementSchema = z.object({
   values: z.array(z.string()).nullish(),
 });
 
-export const allowedNamespacesSchema = z
+export const selectorSchema = z
   .object({
-    list: z.array(z.string()).nullish(),
-    selector: z
-      .object({
-        matchLabels: z.record(z.string(), z.string()).nullish(),
-        matchExpressions: z.array(requirementSchema).nullish(),
-      })
-      .nullish(),
+    matchLabels: z.record(z.string(), z.string()).nullish(),
+    matchExpressions: z.array(requirementSchema).nullish(),
   })
   .nullish();
+
+export const allowedNamespacesSchema = z
+  .object({ list: z.array(z.string()).nullish(), selector: selectorSchema })
+  .nullish();
+
+/** A plain label selector as `allowedNamespaces`: one that is absent or asks nothing admits all. */
+export function allowedBy(
+  selector: z.infer<typeof selectorSchema>,
+): z.infer<typeof allowedNamespacesSchema> {
+  const terms = [
+    ...Object.keys(selector?.matchLabels ?? {}),
+    ...(selector?.matchExpressions ?? []),
+  ];
+  return terms.length > 0 ? { selector } : {};
+}
 
 type Requirement = z.infer<typeof requirementSchema>;
 export type Labels = ReadonlyMap<string, string>;

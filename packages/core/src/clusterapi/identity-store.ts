@@ -11,13 +11,21 @@ import type { Context } from '../util/context.ts';
 import { keyOf, type ObjectRef } from '../util/object-key.ts';
 import { describeIssue } from '../util/schema-issues.ts';
 import { messageOf } from '../util/text.ts';
-import { admits, allowedNamespacesSchema, type Labels } from './allowed-namespaces.ts';
+import {
+  admits,
+  allowedBy,
+  allowedNamespacesSchema,
+  selectorSchema,
+  type Labels,
+} from './allowed-namespaces.ts';
 import { infrastructureGroup } from './definition.ts';
 import { InstalledKind } from './installed-kind.ts';
 
 const identitySchema = z.object({
   metadata: metadataSchema,
-  spec: z.looseObject({ allowedNamespaces: allowedNamespacesSchema }).default({}),
+  spec: z
+    .looseObject({ allowedNamespaces: allowedNamespacesSchema, namespaceSelector: selectorSchema })
+    .default({}),
 });
 
 const namespaceSchema = z.object({
@@ -59,10 +67,14 @@ export class IdentityStore implements IdentitySource {
       const advice = within ? `Create it in ${within}, the one namespace watched.` : 'Create it.';
       throw new FindingError(pending('IdentityNotFound', `${subject} is not there`, { advice }));
     }
-    const verdict = admits(identity.spec.allowedNamespaces, check.namespace, kind);
+    const { allowedNamespaces, namespaceSelector } = identity.spec;
+    const allowed = kind.hasNamespaceSelector ? allowedBy(namespaceSelector) : allowedNamespaces;
+    const verdict = admits(allowed, check.namespace, kind);
     if (!(typeof verdict === 'boolean' ? verdict : verdict(await this.#labelsOf(check)))) {
       const message = `${subject} does not allow namespace ${check.namespace}`;
-      const advice = 'Add it to the allowedNamespaces, or use another identity.';
+      const advice = kind.hasNamespaceSelector
+        ? 'Label it to match the namespaceSelector, or use another identity.'
+        : 'Add it to the allowedNamespaces, or use another identity.';
       throw new FindingError(
         terminal('IdentityNotAllowed', 'ERR_CONFIGURATION_PROBLEM', message, { advice }),
       );

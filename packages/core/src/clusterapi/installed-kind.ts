@@ -1,4 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
+import { DependencyIndex } from '../checks/dependency-index.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { KubeObject } from '../kube/resource.ts';
 import { WatchCache, type Listener, type WatchOptions } from '../kube/watch-cache.ts';
@@ -11,12 +12,15 @@ export interface InstalledKindOptions<T> extends Omit<WatchOptions<T>, 'resource
   group: string;
   upstream: UpstreamKind;
   onChange: Listener<T>;
+  /** The terms under which `find` gives an object. */
+  termsOf?: (object: T) => readonly string[];
 }
 
 /** The objects of a kind whose CRD may be missing, come later, or be upgraded. */
 export class InstalledKind<T extends KubeObject> {
   readonly #definition;
-  #current: { served: Served; objects: WatchCache<T>; stop(): void } | undefined;
+  #current:
+    { served: Served; objects: WatchCache<T>; index: DependencyIndex; stop(): void } | undefined;
 
   constructor(
     private readonly client: KubeClient,
@@ -51,9 +55,10 @@ export class InstalledKind<T extends KubeObject> {
     await this.#current?.objects.readable();
   }
 
-  inNamespace(namespace: string | undefined): T[] {
-    const all = [...(this.objects?.entries() ?? [])].map(([, object]) => object);
-    return all.filter(({ metadata }) => metadata.namespace === namespace);
+  /** Of several, the first by name, so that the answer does not depend on who was written last. */
+  find(term: string): T | undefined {
+    const [key] = this.#current?.index.of(term).sort() ?? [];
+    return key === undefined ? undefined : this.objects?.get(key);
   }
 
   async run(context: Context): Promise<void> {
@@ -78,8 +83,14 @@ export class InstalledKind<T extends KubeObject> {
     // Only the definition's watch may end the process: a CRD can be installed at any time.
     const options = { ...this.options, resource, onStartFailure: undefined };
     const objects = new WatchCache(this.client, options);
-    objects.onChange(watch.signal, this.options.onChange);
-    this.#current = { served, objects, stop: () => watch.abort() };
+    const index = new DependencyIndex();
+    objects.onChange(watch.signal, (key, change) => {
+      index.forget(key);
+      for (const term of (change.after && options.termsOf?.(change.after)) ?? [])
+        index.add(key, term);
+      this.options.onChange(key, change);
+    });
+    this.#current = { served, objects, index, stop: () => watch.abort() };
     context.log.info({ version: resource.version }, `Watching ${this.options.upstream.kind}`);
     return () => objects.run({ ...context, signal: watch.signal }).finally(() => watch.release());
   }

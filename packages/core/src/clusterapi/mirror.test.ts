@@ -37,6 +37,8 @@ function mirror(findings, status = {}, { spec = { controlPlaneEndpoint }, ...opt
     shape: v1beta1,
     ownedTypes: ['NetworkReady', 'RouterReady'],
     isCluster: true,
+    wasProvisioned: false,
+    mayFail: true,
     namesItselfInReady: false,
     now: 0,
     ...options,
@@ -163,13 +165,41 @@ describe.each([
     ).toBeUndefined();
   });
 
-  it('shows on a new cluster, and on a pool', () => {
-    for (const { conditions } of [
-      mirror(inaccessible),
-      mirror(inaccessible, mirror(up), { isCluster: false }),
-    ]) {
-      expect(conditions[0].reason).toBe(finding.reason);
-    }
+  it.each([true, false])('shows only on what has never been ready (cluster: %s)', (isCluster) => {
+    expect(mirror(inaccessible, {}, { isCluster }).conditions[0].reason).toBe(finding.reason);
+    const before = mirror(up, {}, { isCluster });
+    expect(mirror(inaccessible, before, { isCluster })).toStrictEqual(before);
+  });
+
+  it('leaves a moved object ready, and claims nothing of its resources', () => {
+    expect(mirror(inaccessible, {}, { wasProvisioned: true })).toStrictEqual({
+      ready: true,
+      conditions: [],
+    });
+  });
+});
+
+describe('a pool', () => {
+  const shape = { properties: { ...v1beta1.properties, replicas: {} } };
+  const pool = { isCluster: false, shape };
+
+  it('has only conditions where its parent cannot take a failure, and loses an earlier one', () => {
+    const { failureReason, failureMessage, ...rest } = mirror(noClient, {}, pool);
+    expect([failureReason, failureMessage]).toEqual(['InvalidConfiguration', 'no client']);
+    const failed = { ...rest, failureReason, failureMessage };
+    expect(mirror(noClient, failed, { ...pool, mayFail: false })).toStrictEqual(rest);
+    const hidden = { NetworkReady: unreachable('no answer') };
+    expect(
+      mirror(hidden, { ...failed, ready: true }, { ...pool, mayFail: false }),
+    ).not.toHaveProperty('failureReason');
+  });
+
+  it('counts its provider IDs once it is ready', () => {
+    const listing = { ...pool, spec: { providerIDList: ['a', 'b'] } };
+    expect(mirror(down, {}, listing)).not.toHaveProperty('replicas');
+    const running = mirror(up, {}, listing);
+    expect(running.replicas).toBe(2);
+    expect(mirror(down, running, { ...pool, spec: {} }).replicas).toBe(0);
   });
 });
 

@@ -3,7 +3,7 @@ import type { CheckStatus, Verdict } from '../status/check-status.ts';
 import { findCondition } from '../status/conditions.ts';
 import { outcomeRank } from '../status/finding.ts';
 import { compareText, timestamp } from '../util/text.ts';
-import type { Infra, InfraStatus } from './objects.ts';
+import { isProvisioned, type Infra, type InfraStatus } from './objects.ts';
 import { cutToShape, shapeOfField, type Shape } from './shape.ts';
 
 type InfraCondition = NonNullable<InfraStatus['conditions']>[number];
@@ -20,6 +20,10 @@ export interface MirrorInput {
   /** Every condition type that the check's kind can have. Any other is somebody else's. */
   ownedTypes: readonly string[];
   isCluster: boolean;
+  /** What the check remembers of the object, whose own status does not survive a move. */
+  wasProvisioned: boolean;
+  /** False where the parent's controller cannot take the failure fields. */
+  mayFail: boolean;
   namesItselfInReady: boolean;
   now: number;
 }
@@ -28,7 +32,7 @@ export interface MirrorInput {
 export function mirroredStatus(input: MirrorInput): InfraStatus {
   const { object, check, shape, isCluster } = input;
   const before = object.status;
-  const wasReady = before.ready === true || before.initialization?.provisioned === true;
+  const wasReady = input.wasProvisioned || isProvisioned(object);
 
   const all = (check.findings ?? []).flatMap(({ type, verdict, cause }) => {
     const condition = findCondition(check.conditions, type);
@@ -36,8 +40,8 @@ export function mirroredStatus(input: MirrorInput): InfraStatus {
       ? [{ ...condition, verdict, cause: cause ?? defaultCause(verdict, condition.reason) }]
       : [];
   });
-  // A cluster's Ready gates its health checks, which trouble with our own access must not switch off.
-  const inaccessible = wasReady && isCluster ? all.filter(({ cause }) => cause === 'access') : [];
+  // Trouble with our own access says nothing of the object, and a cluster's Ready gates its health checks.
+  const inaccessible = wasReady ? all.filter(({ cause }) => cause === 'access') : [];
   const sections = all.flatMap((condition) =>
     inaccessible.includes(condition) ? asLastMirrored(before, condition.type) : condition,
   );
@@ -46,10 +50,11 @@ export function mirroredStatus(input: MirrorInput): InfraStatus {
   const mayHideFailure = ({ type }: ConditionWithVerdict) =>
     findCondition(before.conditions, type)?.status !== 'True';
   const failure =
-    ready.verdict === 'terminal'
+    input.mayFail &&
+    (ready?.verdict === 'terminal'
       ? { failureReason: 'InvalidConfiguration', failureMessage: ready.message }
-      : inaccessible.some(mayHideFailure) && before;
-  const isReady = wasReady || ready.verdict === 'ready';
+      : inaccessible.some(mayHideFailure) && before);
+  const isReady = wasReady || ready?.verdict === 'ready';
   const ours = {
     ready: isReady,
     initialization: isReady
@@ -57,7 +62,9 @@ export function mirroredStatus(input: MirrorInput): InfraStatus {
       : before.initialization,
     failureReason: failure ? failure.failureReason : undefined,
     failureMessage: failure ? failure.failureMessage : undefined,
-    conditions: mergeConditions([ready, ...sections], input),
+    // A MachinePool runs only once this agrees with the list.
+    ...(!isCluster && isReady && { replicas: object.spec.providerIDList?.length ?? 0 }),
+    conditions: mergeConditions(ready ? [ready, ...sections] : sections, input),
   };
 
   const others = Object.entries(before).filter(([field]) => !(field in ours));
@@ -80,15 +87,14 @@ function summaryOf(
   sections: ConditionWithVerdict[],
   input: MirrorInput,
   wasReady: boolean,
-): ConditionWithVerdict {
+): ConditionWithVerdict | undefined {
   const [worst] = sections.toSorted(
     (a, b) => outcomeRank[a.verdict] - outcomeRank[b.verdict] || compareText(a.type, b.type),
   );
   if (worst && worst.verdict !== 'ready') return { ...worst, type: 'Ready' };
   const { spec, status } = input.object;
   // With nothing seen, an earlier writer's verdict is no more raised than lowered.
-  const [last] = worst ? [] : asLastMirrored(status, 'Ready');
-  if (last) return last;
+  if (!worst) return asLastMirrored(status, 'Ready')[0];
   const { host, port } = spec.controlPlaneEndpoint ?? {};
   if (!input.isCluster || wasReady || (host && port)) {
     const message = 'Every resource is ready.';

@@ -47,6 +47,7 @@ export const infraSchema = z.object({
       controlPlaneEndpoint: z
         .looseObject({ host: z.string().optional(), port: z.number().optional() })
         .nullish(),
+      providerIDList: z.array(z.string()).nullish(),
     })
     .default({}),
   status: infraStatusSchema.default({}),
@@ -90,4 +91,12 @@ export type Parent = z.infer<typeof parentSchema>;
 
 export function isPaused({ annotations }: Infra['metadata']): boolean {
   return pausedAnnotation in annotations;
+}
+
+export function isProvisioned({ status }: Infra): boolean {
+  return status.ready === true || status.initialization?.provisioned === true;
+}
+
+export function hasFailure({ status }: Infra): boolean {
+  return Boolean(status.failureReason) || Boolean(status.failureMessage);
 }

@@ -7,11 +7,11 @@ import { CannotBind } from '../provider/binding.ts';
 import type { CheckSpec } from '../provider/kind.ts';
 import type { Logger } from '../util/logger.ts';
 import { keyOf } from '../util/object-key.ts';
-import { checkNameOf, checkPatch, ownerOf } from './owned-check.ts';
+import { checkNameOf, checkPatch, ownerOf, type LabelChanges } from './owned-check.ts';
 
 export interface Wanted<Spec> {
   spec: (present: Spec | undefined) => Spec;
-  labels: Record<string, string>;
+  labels: LabelChanges;
 }
 
 type Named = Pick<InvolvedObject, 'namespace' | 'kind' | 'name'>;
@@ -26,7 +26,7 @@ export class OwnedCheckWriter<Spec extends CheckSpec> {
     wanted: Wanted<Spec>,
     log: Logger,
   ): Promise<StoredCheck<Spec> | undefined> {
-    const { kind, client, checks, schema } = this.store;
+    const { kind, checks } = this.store;
     const ref = refOfCheck(owner);
     const check = checks.get(keyOf(ref)) ?? (await this.#create(owner, wanted, log));
     if (!check) return undefined;
@@ -40,9 +40,15 @@ export class OwnedCheckWriter<Spec extends CheckSpec> {
     }
     const patch = checkPatch(check, { spec: wanted.spec(check.spec), labels: wanted.labels });
     if (!patch) return check;
-    checks.refresh(schema.parse(await client.patch(pathOf(kind.resource, ref), 'json', patch)));
-    log.info(`Updated ${kind.name} ${ref.name}`);
+    await this.#patch(check, patch, log);
     return undefined;
+  }
+
+  /** Sends a check after an object that has left this shard. */
+  async relabel(owner: InvolvedObject, labels: LabelChanges, log: Logger): Promise<void> {
+    const check = this.store.checks.get(keyOf(refOfCheck(owner)));
+    const patch = check && ownerOf(check) && checkPatch(check, { labels });
+    if (patch) await this.#patch(check, patch, log);
   }
 
   hasCheckFor(owner: Named): boolean {
@@ -70,6 +76,14 @@ export class OwnedCheckWriter<Spec extends CheckSpec> {
     await client.create(pathOf(kind.resource, { namespace }), body);
     log.info(`Made ${kind.name} ${ref.name}`);
     return undefined;
+  }
+
+  async #patch({ metadata }: StoredCheck<Spec>, patch: object[], log: Logger): Promise<void> {
+    const { kind, client, checks, schema } = this.store;
+    checks.refresh(
+      schema.parse(await client.patch(pathOf(kind.resource, metadata), 'json', patch)),
+    );
+    log.info(`Updated ${kind.name} ${metadata.name}`);
   }
 
   async #delete({ metadata }: StoredCheck<Spec>, log: Logger): Promise<void> {

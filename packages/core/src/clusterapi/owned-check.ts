@@ -8,6 +8,9 @@ import type { RelatedObjects } from './related-objects.ts';
 
 const maxNameLength = 253;
 
+/** On the check of an owned object that has been ready: `clusterctl move` carries labels, and no status. */
+export const provisionedLabel = 'bellwether.dev/provisioned';
+
 export const checkNameOf = (kind: string, name: string): string => `${name}-${kind.toLowerCase()}`;
 
 /** The object that a check was made for, if any. */
@@ -41,23 +44,29 @@ export function boundSpec<Spec extends CheckSpec>(
   throw new CannotBind(`its check's ${problems.join('; ')}`);
 }
 
-/** Those that `--selector` reads, or this controller would not see the check that it has made. */
-export function labelsFor(object: Infra, selector = ''): Record<string, string> {
-  const wanted = [clusterNameLabel, ...selector.split(/[\s,=!()]+/)];
-  const labels = Object.entries(object.metadata.labels);
-  return Object.fromEntries(labels.filter(([key]) => wanted.includes(key)));
+/** Undefined takes a label off. Labels that are not named stay. */
+export type LabelChanges = Record<string, string | undefined>;
+
+/** Those that `--selector` reads, so that a check is always in its object's shard. */
+export function labelsFor({ metadata }: Infra, selector = ''): LabelChanges {
+  const requirements = selector.replace(/\(.*?\)/g, '').split(',');
+  const keys = requirements.flatMap((requirement) => /[^\s=!<>]+/.exec(requirement)?.[0] ?? []);
+  const labels = new Map(Object.entries(metadata.labels));
+  return Object.fromEntries([clusterNameLabel, ...keys].map((key) => [key, labels.get(key)]));
 }
 
-/** The JSON patch that brings a check in line, if it is not. */
+/** The JSON patch that brings a check in line, if it is not. Without a `spec`, only its labels. */
 export function checkPatch<Spec extends CheckSpec>(
   { metadata, spec }: StoredCheck<Spec>,
-  wanted: { spec: Spec; labels: Record<string, string> },
+  wanted: { spec?: Spec; labels: LabelChanges },
 ): object[] | undefined {
-  const labels = { ...metadata.labels, ...wanted.labels };
-  if (isDeepStrictEqual([spec, metadata.labels ?? {}], [wanted.spec, labels])) return undefined;
+  const changed = Object.entries({ ...metadata.labels, ...wanted.labels });
+  const labels = Object.fromEntries(changed.filter(([, value]) => value !== undefined));
+  if (isDeepStrictEqual([spec, metadata.labels ?? {}], [wanted.spec ?? spec, labels]))
+    return undefined;
   return [
     { op: 'replace', path: '/metadata/resourceVersion', value: metadata.resourceVersion },
     { op: 'add', path: '/metadata/labels', value: labels },
-    { op: 'add', path: '/spec', value: wanted.spec },
+    ...(wanted.spec ? [{ op: 'add', path: '/spec', value: wanted.spec }] : []),
   ];
 }

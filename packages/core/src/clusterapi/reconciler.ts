@@ -12,15 +12,16 @@ import { CannotBind, type Binding } from '../provider/binding.ts';
 import type { CheckSpec } from '../provider/kind.ts';
 import { Controller, type ReconcileContext, type Result } from '../runtime/controller.ts';
 import type { Metrics } from '../runtime/metrics.ts';
-import { isReady, type CheckStatus } from '../status/check-status.ts';
+import { isReady } from '../status/check-status.ts';
+import { sleep } from '../util/clock.ts';
 import type { Logger } from '../util/logger.ts';
 import { keyOf, refOf } from '../util/object-key.ts';
 import type { Served } from './definition.ts';
 import { mirroredStatus } from './mirror.ts';
 import { modeOf } from './mode.ts';
-import { infraSchema, parentSchema, type Infra } from './objects.ts';
+import { hasFailure, infraSchema, isProvisioned, parentSchema, type Infra } from './objects.ts';
 import { OwnedCheckWriter } from './owned-check-writer.ts';
-import { boundSpec, labelsFor, ownerOf } from './owned-check.ts';
+import { boundSpec, labelsFor, ownerOf, provisionedLabel } from './owned-check.ts';
 import { recoveryPatch } from './recovery.ts';
 import type { RelatedObjects } from './related-objects.ts';
 import type { Upstream } from './upstream.ts';
@@ -36,6 +37,9 @@ interface Subject {
   related: RelatedObjects;
   ref: InvolvedObject;
 }
+
+const isCurrent = ({ metadata, status }: StoredCheck<CheckSpec>) =>
+  status?.observedGeneration === metadata.generation;
 
 /** For each object of one kind: keeps its check, mirrors that if it is owned, and recovers its parent. */
 export class BindingReconciler<Spec extends CheckSpec> {
@@ -69,6 +73,8 @@ export class BindingReconciler<Spec extends CheckSpec> {
     );
     upstream.onChange(binding, (key) => this.#controller.enqueue(key));
     parts.checks.onChange(leader.signal, (_, { before, after }) => this.#onCheck(before, after));
+    // An object may have left the selector while nobody led.
+    for (const [, check] of parts.checks.entries()) this.#onCheck(check, check);
   }
 
   stopped(): Promise<void> {
@@ -99,10 +105,10 @@ export class BindingReconciler<Spec extends CheckSpec> {
     return { object, served, ref, related: this.upstream.relatedObjectsOf(this.binding, object) };
   }
 
-  /** An object that has left the selector and asks for no check. One that does is another shard's. */
+  /** An object that has left the selector, and whose check has not. */
   async #departed(key: string, signal: AbortSignal): Promise<Subject | undefined> {
     const { client, flags } = this.parts;
-    const { kind, whyNotOwned } = this.binding;
+    const { kind } = this.binding;
     const { namespace, name } = refOf(key);
     const resource = this.upstream.infra(kind).served?.resource;
     if (!flags.selector || !resource || !this.#keeper.hasCheckFor({ namespace, name, kind })) {
@@ -113,16 +119,21 @@ export class BindingReconciler<Spec extends CheckSpec> {
     const [object] = await listAll(client, selection, infraSchema, signal, (problem) =>
       this.leader.log.warn(problem),
     );
-    const isIgnored = object && modeOf(object.metadata, whyNotOwned).is === 'ignored';
-    return isIgnored ? this.#subject(key, object) : undefined;
+    return object && this.#subject(key, object);
   }
 
   async #reconcile(key: string, { log, signal }: ReconcileContext): Promise<Result> {
     // Until every kind is listed, a paused Cluster would look like none.
-    if (!this.upstream.isSyncedFor(this.binding)) return { next: 'after', delayMs: 250 };
-    const subject = this.#subject(key) ?? (await this.#departed(key, signal));
+    if (!this.upstream.isSyncedFor(this.binding)) {
+      // The worker waits, not the key: thousands of keys that poll would slow the lists.
+      await sleep(this.leader.clock, 250, signal);
+      return { next: 'again' };
+    }
+    const selected = this.#subject(key);
+    const subject = selected ?? (await this.#departed(key, signal));
     // The garbage collector takes the check of an object that is gone.
-    if (!subject) this.#told.delete(key);
+    if (!subject) this.upstream.forget(this.binding, key);
+    if (!selected) this.#told.delete(key);
     if (!subject || subject.related.isLeftAlone) return { next: 'done' };
     this.#mustLead();
 
@@ -132,14 +143,23 @@ export class BindingReconciler<Spec extends CheckSpec> {
       await this.#keeper.remove(subject.ref, log);
       return { next: 'done' };
     }
+    if (!selected) {
+      await this.#keeper.relabel(
+        subject.ref,
+        labelsFor(subject.object, this.parts.flags.selector),
+        log,
+      );
+      return { next: 'done' };
+    }
     const whyNotOwned = mode.is === 'observer' && mode.whyNotOwned;
     this.#tell(subject, 'OnlyObserved', whyNotOwned && `It is observed, not owned. ${whyNotOwned}`);
 
-    const check = await this.#keepCheck(subject, log);
-    const status = check?.status;
-    if (!status || status.observedGeneration !== check.metadata.generation) return { next: 'done' };
+    const check = await this.#keepCheck(subject, mode.is === 'owner', log);
+    if (!check) return { next: 'done' };
     // The write brings the object back, to be recovered from what is then stored.
-    if (mode.is === 'owner' && (await this.#mirror(subject, status, log))) return { next: 'done' };
+    if (mode.is === 'owner' && (await this.#mirror(subject, check, log))) return { next: 'done' };
+    const { status } = check;
+    if (!status || !isCurrent(check)) return { next: 'done' };
     const mayRecover = mode.is === 'owner' || this.parts.flags.recoverClusters;
     // A suspended check, or one that grace holds, tells of the past.
     const isFresh = !check.spec?.suspend && status.lastOperation?.state === 'Succeeded';
@@ -147,11 +167,18 @@ export class BindingReconciler<Spec extends CheckSpec> {
     return { next: 'done' };
   }
 
-  async #keepCheck(subject: Subject, log: Logger): Promise<StoredCheck<Spec> | undefined> {
+  async #keepCheck(
+    subject: Subject,
+    isOwned: boolean,
+    log: Logger,
+  ): Promise<StoredCheck<Spec> | undefined> {
     const { kind, flags } = this.parts;
     const wanted = {
       spec: (present?: Spec) => boundSpec({ kind, binding: this.binding }, subject, present),
-      labels: labelsFor(subject.object, flags.selector),
+      labels: {
+        ...labelsFor(subject.object, flags.selector),
+        ...(isOwned && isProvisioned(subject.object) && { [provisionedLabel]: 'true' }),
+      },
     };
     try {
       const check = await this.#keeper.keep(subject.ref, wanted, log);
@@ -160,17 +187,34 @@ export class BindingReconciler<Spec extends CheckSpec> {
     } catch (error) {
       if (!(error instanceof CannotBind)) throw error;
       this.#tell(subject, 'CannotBind', `No check can be made: ${error.message}.`);
-      await this.#keeper.remove(subject.ref, log);
+      // A pool and its cluster change shards one after the other, which must not cost the check.
+      const mayBeBetweenShards = Boolean(flags.selector) && !subject.related.infraCluster;
+      if (!mayBeBetweenShards) await this.#keeper.remove(subject.ref, log);
       return undefined;
     }
   }
 
   /** True if it wrote. */
-  async #mirror({ object, served }: Subject, check: CheckStatus, log: Logger): Promise<boolean> {
+  async #mirror(
+    { object, served }: Subject,
+    check: StoredCheck<Spec>,
+    log: Logger,
+  ): Promise<boolean> {
     const { binding } = this;
+    const wasProvisioned = check.metadata.labels?.[provisionedLabel] === 'true';
+    // From v1beta2 on, the MachinePool controller panics at a pool's failure fields.
+    const parentVersion = this.upstream.parentsOf(binding)[1].served?.resource.version;
+    const mayFail = !binding.poolOf || (parentVersion ?? 'v1beta1') === 'v1beta1';
+    // These two can't wait for a verdict, which a suspended check never gives.
+    const needsRepair =
+      (wasProvisioned && !isProvisioned(object)) || (!mayFail && hasFailure(object));
+    if (!isCurrent(check) && !needsRepair) return false;
+
     const status = mirroredStatus({
       object,
-      check,
+      check: check.status ?? {},
+      wasProvisioned,
+      mayFail,
       shape: served.status,
       ownedTypes: [...Object.values(this.parts.kind.conditions), 'SpecValid'],
       isCluster: !binding.poolOf,

@@ -1,4 +1,4 @@
-import type { Infra, Parent } from './objects.ts';
+import { hasFailure, type Infra, type Parent } from './objects.ts';
 
 const copied =
   /^Failure detected from referenced resource ([^/\s]+)\/\S+, Kind=(\w+) with name "([^"]+)"/;
@@ -11,10 +11,10 @@ export function recoveryPatch(
   parent: Parent,
   source: { group: string; kind: string; object: Infra },
 ): object | undefined {
-  const { metadata, status } = source.object;
+  const { metadata } = source.object;
   const [, group, kind, name] = copied.exec(parent.failure.failureMessage ?? '') ?? [];
   const namesObject = group === source.group && kind === source.kind && name === metadata.name;
-  if (!namesObject || status.failureReason || status.failureMessage) return undefined;
+  if (!namesObject || hasFailure(source.object)) return undefined;
 
   const cleared = { failureReason: null, failureMessage: null };
   return {

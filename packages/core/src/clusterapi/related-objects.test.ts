@@ -1,6 +1,15 @@
 import { expect, it } from 'vitest';
 import { infraSchema, parentSchema } from './objects.ts';
-import { relatedObjectsOf } from './related-objects.ts';
+import { relatedObjectsOf as lookUp, termsOfInfra, termsOfParent } from './related-objects.ts';
+
+const relatedObjectsOf = (binding, object, { clusters, machinePools, infraClusters }) =>
+  lookUp(binding, object, {
+    parent: (kind, term) =>
+      (kind === 'Cluster' ? clusters : machinePools).find((one) =>
+        termsOfParent(one).includes(term),
+      ),
+    infra: (_, term) => infraClusters.find((one) => termsOfInfra(one).includes(term)),
+  });
 
 const identity = { namespace: 'team', uid: 'u', resourceVersion: '1' };
 const infra = (name, metadata) =>
@@ -64,4 +73,13 @@ it.each([
   { clusterSpec: { paused: true } },
 ])('leaves a pool alone with %j', (changes) => {
   expect(poolFamily(changes).isLeftAlone).toBe(true);
+});
+
+it('takes no namesake of another namespace for a relative', () => {
+  const spec = { paused: true, infrastructureRef: { kind: 'ToyCluster', name: 'prod' } };
+  const clusters = [parent('prod', spec, { namespace: 'other' })];
+  expect(relatedObjectsOf(ofCluster, infra('prod'), { ...nobody, clusters })).toMatchObject({
+    parent: undefined,
+    isLeftAlone: false,
+  });
 });

@@ -2,12 +2,26 @@ import type { Binding } from '../provider/binding.ts';
 import type { CheckSpec } from '../provider/kind.ts';
 import { clusterNameLabel, isPaused, type Infra, type Parent } from './objects.ts';
 
-/** The objects of one namespace. */
-export interface NamespaceObjects {
-  clusters: readonly Parent[];
-  machinePools: readonly Parent[];
-  /** Those of the kind that the binding's `poolOf` names. */
-  infraClusters: readonly Infra[];
+/** Finds an object of a kind, by one of the terms that `termsOfParent` or `termsOfInfra` gives it. */
+export interface Finder {
+  parent(kind: 'Cluster' | 'MachinePool', term: string): Parent | undefined;
+  infra(kind: string, term: string): Infra | undefined;
+}
+
+const named = (namespace: string, name: string) => `${namespace} named ${name}`;
+const ofCluster = (namespace: string, name: string) => `${namespace} of ${name}`;
+const referringTo = (namespace: string, kind: string, name: string) =>
+  `${namespace} refers to ${kind} ${name}`;
+
+export function termsOfParent({ metadata, infrastructureRef: ref }: Parent): string[] {
+  const { namespace, name } = metadata;
+  const referrals = ref?.kind && ref.name ? [referringTo(namespace, ref.kind, ref.name)] : [];
+  return [named(namespace, name), ...referrals];
+}
+
+export function termsOfInfra(object: Infra): string[] {
+  const { namespace, name } = object.metadata;
+  return [named(namespace, name), ofCluster(namespace, declaredCluster(object) ?? name)];
 }
 
 /** The objects around an infrastructure object, as far as they exist yet. */
@@ -22,25 +36,28 @@ export interface RelatedObjects {
 export function relatedObjectsOf(
   { kind, poolOf }: Pick<Binding<CheckSpec>, 'kind' | 'poolOf'>,
   object: Infra,
-  { clusters, machinePools, infraClusters }: NamespaceObjects,
+  find: Finder,
 ): RelatedObjects {
   const { metadata } = object;
-  const parent = (poolOf ? machinePools : clusters).find(
-    ({ infrastructureRef: ref }) => ref?.kind === kind && ref.name === metadata.name,
+  const { namespace, name } = metadata;
+  const parent = find.parent(
+    poolOf ? 'MachinePool' : 'Cluster',
+    referringTo(namespace, kind, name),
   );
-  const clusterName =
-    parent?.clusterName ?? declaredCluster(object) ?? (poolOf ? undefined : metadata.name);
-  const cluster = clusters.find((candidate) => candidate.metadata.name === clusterName);
-  const ref = cluster?.infrastructureRef;
-  const isOfCluster = (candidate: Infra) =>
-    ref
-      ? ref.kind === poolOf && ref.name === candidate.metadata.name
-      : (declaredCluster(candidate) ?? candidate.metadata.name) === clusterName;
+  const clusterName = parent?.clusterName ?? declaredCluster(object) ?? (poolOf ? undefined : name);
+  const cluster = clusterName ? find.parent('Cluster', named(namespace, clusterName)) : undefined;
+  const infraOfCluster = (infraKind: string) => {
+    const ref = cluster?.infrastructureRef;
+    const term = ref
+      ? ref.kind === infraKind && ref.name && named(namespace, ref.name)
+      : clusterName && ofCluster(namespace, clusterName);
+    return term ? find.infra(infraKind, term) : undefined;
+  };
 
   return {
     clusterName,
     parent,
-    infraCluster: poolOf ? infraClusters.find(isOfCluster) : object,
+    infraCluster: poolOf ? infraOfCluster(poolOf) : object,
     isLeftAlone:
       isPaused(metadata) ||
       [parent, cluster].some((relative) => relative?.isPaused) ||

@@ -1,19 +1,25 @@
 import { isDeepStrictEqual } from 'node:util';
+import { DependencyIndex } from '../checks/dependency-index.ts';
 import type { KubeClient } from '../kube/client.ts';
 import type { KubeObject } from '../kube/resource.ts';
 import { refuseToStart } from '../kube/start-failure.ts';
 import type { Binding } from '../provider/binding.ts';
 import type { CheckSpec } from '../provider/kind.ts';
 import type { Context } from '../util/context.ts';
-import { keyOf, refOf } from '../util/object-key.ts';
+import { keyOf } from '../util/object-key.ts';
 import { runAll } from '../util/run-all.ts';
 import { definitions, infrastructureGroup } from './definition.ts';
 import { InstalledKind } from './installed-kind.ts';
 import { infraSchema, parentSchema, type Infra, type Parent } from './objects.ts';
-import { relatedObjectsOf, type RelatedObjects } from './related-objects.ts';
+import {
+  relatedObjectsOf,
+  termsOfInfra,
+  termsOfParent,
+  type RelatedObjects,
+} from './related-objects.ts';
 
 type BoundKind = Pick<Binding<CheckSpec>, 'kind' | 'poolOf' | 'versions'>;
-type Change = { before?: KubeObject; after?: KubeObject };
+type Change<T = KubeObject> = { before?: T; after?: T };
 
 /** Most writes to a Cluster change nothing that is read of it. */
 function hasChanged({ before, after }: Change): boolean {
@@ -30,28 +36,33 @@ export class Upstream {
   readonly #infra: Map<string, InstalledKind<Infra>>;
   readonly #clusters: InstalledKind<Parent>;
   readonly #machinePools: InstalledKind<Parent> | undefined;
-  readonly #listeners = new Map<BoundKind, (key: string) => void>();
+  /** `searches` holds what each object has looked for, found or not: only that can concern it. */
+  readonly #listeners = new Map<
+    BoundKind,
+    { tell(key: string): void; searches: DependencyIndex }
+  >();
 
   constructor(
     client: KubeClient,
     bindings: readonly BoundKind[],
     { namespace, selector }: { namespace?: string | undefined; selector?: string | undefined },
   ) {
-    const watch = (kind: string) => ({
+    const watch = <T extends KubeObject>(kind: string, termsOf: (object: T) => string[]) => ({
       namespace,
+      termsOf,
       onStartFailure: refuseToStart(definitions),
-      onChange: (key: string, change: Change) => this.#announce(kind, key, change),
+      onChange: (key: string, change: Change<T>) => this.#announce(kind, key, change, termsOf),
     });
     const parents = (kind: string) =>
       new InstalledKind(client, {
-        ...watch(kind),
+        ...watch(kind, termsOfParent),
         group: 'cluster.x-k8s.io',
         upstream: { kind, versions: ['v1beta2', 'v1beta1'] },
         schema: parentSchema,
       });
     const infra = (upstream: BoundKind) =>
       new InstalledKind(client, {
-        ...watch(upstream.kind),
+        ...watch(upstream.kind, termsOfInfra),
         group: infrastructureGroup,
         upstream,
         labelSelector: selector,
@@ -79,18 +90,33 @@ export class Upstream {
     return pools ? ['MachinePool', pools] : ['Cluster', this.#clusters];
   }
 
+  /** From now on, a change to one of them is told as a change to the object. */
   relatedObjectsOf(binding: BoundKind, object: Infra): RelatedObjects {
-    const { namespace } = object.metadata;
+    const key = keyOf(object.metadata);
+    this.forget(binding, key);
+    const search = <T extends KubeObject>(
+      among: InstalledKind<T> | undefined,
+      kind: string,
+      term: string,
+    ) => {
+      this.#listeners.get(binding)?.searches.add(key, `${kind} ${term}`);
+      return among?.find(term);
+    };
     return relatedObjectsOf(binding, object, {
-      clusters: this.#clusters.inNamespace(namespace),
-      machinePools: this.#machinePools?.inNamespace(namespace) ?? [],
-      infraClusters: binding.poolOf ? this.infra(binding.poolOf).inNamespace(namespace) : [],
+      parent: (kind, term) =>
+        search(kind === 'Cluster' ? this.#clusters : this.#machinePools, kind, term),
+      infra: (kind, term) => search(this.infra(kind), kind, term),
     });
+  }
+
+  /** For an object that is gone. */
+  forget(binding: BoundKind, key: string): void {
+    this.#listeners.get(binding)?.searches.forget(key);
   }
 
   /** Tells of each object of the binding's kind that has changed, or whose related may have. */
   onChange(binding: BoundKind, listener: (key: string) => void): void {
-    this.#listeners.set(binding, listener);
+    this.#listeners.set(binding, { tell: listener, searches: new DependencyIndex() });
   }
 
   run(context: Context): Promise<void> {
@@ -104,16 +130,18 @@ export class Upstream {
     return [...this.#infra.values(), this.#clusters, this.#machinePools ?? []].flat();
   }
 
-  #announce(kind: string, key: string, change: Change): void {
+  #announce<T extends KubeObject>(
+    kind: string,
+    key: string,
+    change: Change<T>,
+    termsOf: (object: T) => string[],
+  ): void {
+    const versions = hasChanged(change) ? [change.before, change.after] : [];
+    const terms = new Set(versions.flatMap((version) => (version ? termsOf(version) : [])));
     for (const [binding, listener] of this.#listeners) {
-      if (kind === binding.kind) listener(key);
-      else if (
-        ['Cluster', this.parentsOf(binding)[0], binding.poolOf].includes(kind) &&
-        hasChanged(change)
-      ) {
-        // A reconcile that finds nothing to do makes no call, so a namespace's worth is cheap.
-        const neighbours = this.infra(binding.kind).inNamespace(refOf(key).namespace);
-        for (const { metadata } of neighbours) listener(keyOf(metadata));
+      if (kind === binding.kind) listener.tell(key);
+      for (const term of terms) {
+        for (const concerned of listener.searches.of(`${kind} ${term}`)) listener.tell(concerned);
       }
     }
   }

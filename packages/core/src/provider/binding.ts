@@ -62,12 +62,14 @@ export interface IdentityKind<Spec> extends UpstreamKind {
   scope: 'Cluster' | 'Namespaced';
   /** Providers differ on `allowedNamespaces: {selector: {}}`. */
   emptySelectorAllowsAll: boolean;
+  /** For a kind that has a `namespaceSelector` in place of `allowedNamespaces`. Without one it admits all. */
+  hasNamespaceSelector?: boolean;
   spec: z.ZodType<Spec>;
 }
 
 /** Reads for one check, which is probed again when any of it changes. Rejects with a FindingError. */
 export interface IdentityReader {
-  /** Gives an identity's spec only if its `allowedNamespaces` admit the check. */
+  /** Gives an identity's spec only if it admits the check's namespace. */
   identity<Spec>(kind: IdentityKind<Spec>, ref: ObjectRef): Promise<Spec>;
   /** A Secret of any namespace, so it is for the ones that an admitted identity names. */
   secret(ref: { namespace: string; name: string }): Promise<SecretData>;

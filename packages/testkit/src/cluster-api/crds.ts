@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { parse } from 'yaml';
@@ -17,7 +18,7 @@ const versionSchema = z.looseObject({
   }),
 });
 
-const crdSchema = z.looseObject({
+export const crdSchema = z.looseObject({
   apiVersion: z.string(),
   kind: z.string(),
   metadata: z.looseObject({ name: z.string() }),
@@ -41,5 +42,7 @@ export async function clusterApiCrd(kind: ClusterApiKind): Promise<Crd> {
   const folder = process.env.UPSTREAM_CRDS;
   if (!folder) return own;
   const path = upstreamCrdPath(folder, own.spec.group, own.spec.names.plural);
+  // The one kind that a folder need not have: the provider's older releases lack it.
+  if (kind === 'OpenStackClusterIdentity' && !existsSync(path)) return own;
   return crdSchema.parse(parse(await readFile(path, 'utf8')));
 }

@@ -2,8 +2,8 @@
 import * as z from 'zod';
 import type { ControlPlane } from '../control-plane/control-plane.ts';
 import type { KubeObject } from '../objects.ts';
-import { clusterApiCrd, type Crd } from './crds.ts';
-import type { ClusterApiKind } from './own-crds.ts';
+import { clusterApiCrd, crdSchema, type Crd } from './crds.ts';
+import { upgradedOpenStackClusterCrd, type ClusterApiKind } from './own-crds.ts';
 
 /** What makes Bellwether an object's owner, or its observer: spread one into its metadata. */
 export const owned = { annotations: { 'cluster.x-k8s.io/managed-by': 'bellwether' } };
@@ -34,6 +34,18 @@ export function copiedFailure(
   };
 }
 
+const poolSchema = z.object({
+  spec: z.object({ providerIDList: z.array(z.string()).default([]) }),
+  status: failureSchema
+    .extend({ ready: z.boolean().optional(), replicas: z.int().optional() })
+    .default({}),
+});
+
+const ownedSchema = z.object({
+  labels: z.record(z.string(), z.string()).optional(),
+  ownerReferences: z.array(z.looseObject({ uid: z.string() })).optional(),
+});
+
 const isV1beta1 = (apiVersion: string) => apiVersion.endsWith('/v1beta1');
 
 export class ClusterApiObjects {
@@ -50,6 +62,12 @@ export class ClusterApiObjects {
         this.#crds.set(kind, crd);
       }),
     );
+  }
+
+  async upgradeOpenStackCluster(): Promise<void> {
+    const crd = crdSchema.parse(upgradedOpenStackClusterCrd());
+    await this.plane.apply(crd);
+    this.#crds.set('OpenStackCluster', crd);
   }
 
   /** The stored version. No conversion webhook runs, so no other will do. */
@@ -113,6 +131,45 @@ export class ClusterApiObjects {
     const { status = {} } = await this.get(parent);
     const { deprecated, ...failure } = parentStatusSchema.parse(status);
     return isV1beta1(parent.apiVersion) ? failure : (deprecated?.v1beta1 ?? {});
+  }
+
+  /** What the MachinePool controller makes of this version of its infrastructure. */
+  machinePoolOutcome(infra: KubeObject): 'panic' | 'Failed' | 'Running' | 'waiting' {
+    const { spec, status } = poolSchema.parse(infra);
+    if (status.failureReason)
+      return isV1beta1(this.apiVersionOf('MachinePool')) ? 'Failed' : 'panic';
+    return status.ready && status.replicas === spec.providerIDList.length ? 'Running' : 'waiting';
+  }
+
+  /**
+   * What `clusterctl move` does to an object of a paused Cluster and to its check, with one API server
+   * as source and target. They arrive with new UIDs and no status, and the check only if its CRD has
+   * clusterctl's label.
+   */
+  async move(infra: KubeObject, checkPath: string): Promise<void> {
+    const [object, check] = await Promise.all([this.get(infra), this.plane.get(checkPath)]);
+    const crdName = `${check.kind.toLowerCase()}s.${check.apiVersion.replace(/\/.*/, '')}`;
+    const crd = await this.plane.get(
+      `/apis/apiextensions.k8s.io/v1/customresourcedefinitions/${crdName}`,
+    );
+    await this.plane.delete(checkPath);
+    await this.plane.delete(this.pathOf(object));
+
+    const copy = (path: string, { apiVersion, kind, metadata, spec }: KubeObject, uid?: string) => {
+      const { namespace, name, annotations } = metadata;
+      const { labels, ownerReferences: owners } = ownedSchema.parse(metadata);
+      const ownerReferences = owners?.map((owner) => ({ ...owner, uid: uid ?? owner.uid }));
+      const kept = { namespace, name, labels, annotations, ownerReferences };
+      return this.plane.create(path.replace(/\/[^/]+$/, ''), {
+        apiVersion,
+        kind,
+        metadata: kept,
+        spec,
+      });
+    };
+    const { uid } = (await copy(this.pathOf(object), object)).metadata;
+    if ('clusterctl.cluster.x-k8s.io' in (crd.metadata.labels ?? {}))
+      await copy(checkPath, check, uid);
   }
 
   #reference(parentKind: string, { kind, metadata: { name } }: Referent) {

@@ -43,13 +43,13 @@ interface Row {
 const kinds = {
   Cluster: {
     group: coreGroup,
-    version: 'v1beta2',
-    status: object({ phase: text, deprecated: object({ v1beta1: object(failure) }) }),
+    version: 'v1beta1',
+    status: object({ phase: text, ...failure }),
   },
   MachinePool: {
     group: coreGroup,
-    version: 'v1beta1',
-    status: object({ phase: text, ...failure }),
+    version: 'v1beta2',
+    status: object({ phase: text, deprecated: object({ v1beta1: object(failure) }) }),
   },
   OpenStackCluster: {
     version: 'v1beta1',
@@ -81,6 +81,7 @@ const kinds = {
     version: 'v1beta2',
     status: object({ ready, conditions, ...failure, replicas: { type: 'integer' } }),
   },
+  OpenStackClusterIdentity: { version: 'v1alpha1', scope: 'Cluster' },
   AzureClusterIdentity: { version: 'v1beta1' },
   AWSClusterStaticIdentity: { version: 'v1beta2', scope: 'Cluster' },
   AWSClusterRoleIdentity: { version: 'v1beta2', scope: 'Cluster' },
@@ -113,3 +114,25 @@ function crdOf(kind: string, { group = infrastructureGroup, version, scope, stat
 }
 
 export const ownCrd = (kind: ClusterApiKind): object => crdOf(kind, kinds[kind]);
+
+/** After an upgrade to v1beta2, which has no `ready` and no failure fields. v1beta1 is still served. */
+export function upgradedOpenStackClusterCrd(): object {
+  const condition = object(
+    {
+      ...conditions.items.properties,
+      severity: undefined,
+      message: text,
+      observedGeneration: { type: 'integer' },
+    },
+    ['type', 'status', 'reason', 'message', 'lastTransitionTime'],
+  );
+  const status = object({
+    conditions: { type: 'array', items: condition },
+    initialization: object({ provisioned: ready }),
+    apiServerManagedLoadBalancer: anything,
+  });
+  const crd = crdOf('OpenStackCluster', { version: 'v1beta2', status });
+  const older = crdOf('OpenStackCluster', kinds.OpenStackCluster).spec.versions;
+  crd.spec.versions.unshift(...older.map((version) => ({ ...version, storage: false })));
+  return crd;
+}

@@ -33,8 +33,9 @@ export interface BindingAdapter<
   flags?: readonly string[];
   cluster: BoundKind<Account>;
   pool?: BoundKind<Account> & { canBeOwned: boolean };
-  /** Empty if a cluster names a plain Secret. */
   identityKinds: readonly ClusterApiKind[];
+  /** Set if `putCredentials` uses no identity, so that the provider has to test those itself. */
+  namesPlainSecret?: boolean;
   /** Stores `data` where the tenant's cluster expects it, behind an identity if there are such. */
   putCredentials(
     where: { tenant: Tenant<Account>; objects: ClusterApiObjects },

@@ -5,6 +5,8 @@ import { checkClauses, neverOwnedClauses } from './clauses/checks.ts';
 import { clusterClauses } from './clauses/clusters.ts';
 import { identityClauses } from './clauses/identities.ts';
 import { ownerClauses } from './clauses/owner.ts';
+import { moveClauses } from './clauses/moves.ts';
+import { poolClauses } from './clauses/pools.ts';
 import { recoveryClauses } from './clauses/recovery.ts';
 import { useBindingFixture, type BindingFixture } from './fixture.ts';
 import { subjectOf } from './subject.ts';
@@ -25,11 +27,14 @@ export function describeBindings<Cloud extends SimulatedCloud, Account extends C
       if (bound === cluster) clusterClauses(subject);
       checkClauses(subject);
       recoveryClauses(subject);
-      if (bound === cluster || pool?.canBeOwned) ownerClauses(subject);
-      else neverOwnedClauses(subject);
+      if (bound === cluster || pool?.canBeOwned) {
+        ownerClauses(subject);
+        moveClauses(subject);
+        if (bound === pool) poolClauses(subject);
+      } else neverOwnedClauses(subject);
     });
   }
-  if (adapter.identityKinds.length > 0) {
+  if (!adapter.namesPlainSecret) {
     describe.concurrent('identities', () => identityClauses(fixture));
   }
   return fixture;

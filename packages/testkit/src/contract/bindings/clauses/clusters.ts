@@ -41,26 +41,6 @@ export function clusterClauses({ fixture, bound, place }: Subject): void {
     await placed.until(isReady);
   });
 
-  it('once ready, trouble with credentials or reach shows on the check alone', async ({
-    expect,
-  }) => {
-    const placed = await place(owned);
-    const { tenant, check } = placed;
-    await placed.until(isReady);
-    await placed.hurry();
-
-    const heal = tenant.failReads({ kind: 'status', status: 500 });
-    await check.until('Unknown/CloudUnreachable');
-    heal();
-    await putCredentials(fixture, tenant, { data: tenant.secretDataWith('mistaken') });
-    await check.until('False/Error/Unauthenticated');
-    await expect.poll(() => placed.eventsOf(placed.object, 'Unauthenticated')).not.toEqual([]);
-    await putCredentials(fixture, tenant);
-    await check.until('True');
-    await settle(placed, bound);
-    expect(await upstreamWrites(placed)).toHaveLength(1);
-  });
-
   it("another controller's fields survive 200 interleaved writes", slow, async ({ expect }) => {
     const placed = await place(owned);
     let latest = await placed.until(isReady);

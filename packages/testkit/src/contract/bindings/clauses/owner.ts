@@ -11,6 +11,7 @@ const paused = { metadata: { annotations: { 'cluster.x-k8s.io/paused': '' } } };
 
 export function ownerClauses({ fixture, bound, place }: Subject): void {
   const has = (field: string) => fixture.objects.statusHas(bound.kind, field);
+  const isCluster = bound === fixture.bindings.cluster;
 
   it('the status mirrors the check, and a second reconcile writes nothing', async ({ expect }) => {
     const placed = await place(owned);
@@ -24,6 +25,7 @@ export function ownerClauses({ fixture, bound, place }: Subject): void {
       ready: true,
       ...(has('initialization') && { initialization: { provisioned: true } }),
       ...(has('conditions') && { conditions }),
+      ...(!isCluster && { replicas: 0 }),
     });
 
     await placed.hurry();
@@ -54,10 +56,29 @@ export function ownerClauses({ fixture, bound, place }: Subject): void {
     expect(await upstreamWrites(placed)).toHaveLength(has('conditions') ? 2 : 1);
   });
 
+  it('once ready, trouble with credentials or reach shows on the check alone', async ({
+    expect,
+  }) => {
+    const placed = await place(owned);
+    const { tenant, check } = placed;
+    await placed.until(isReady);
+    await placed.hurry();
+
+    const heal = tenant.failReads({ kind: 'status', status: 500 });
+    await check.until('Unknown/CloudUnreachable');
+    heal();
+    await putCredentials(fixture, tenant, { data: tenant.secretDataWith('mistaken') });
+    await check.until('False/Error/Unauthenticated');
+    await expect.poll(() => placed.eventsOf(placed.object, 'Unauthenticated')).not.toEqual([]);
+    await putCredentials(fixture, tenant);
+    await check.until('True');
+    await settle(placed, bound);
+    expect(await upstreamWrites(placed)).toHaveLength(1);
+  });
+
   it('a failure is set, cleared when fixed, and cleared from the parent', async ({ expect }) => {
     const tenant = await createTenant(fixture);
     await putCredentials(fixture, tenant, { data: tenant.secretDataWith('mistaken') });
-    const isCluster = bound === fixture.bindings.cluster;
     const cluster = await placeCluster(fixture, tenant, isCluster ? owned : {});
     const placed = isCluster ? cluster : await placePool(fixture, tenant, owned);
     const check = await placed.check.until('False/Error/Unauthenticated');
@@ -65,8 +86,9 @@ export function ownerClauses({ fixture, bound, place }: Subject): void {
       (object) => object.status?.failureReason ?? reading(object).startsWith('False/Error'),
     );
     const { ready, failureReason, failureMessage } = failed.status ?? {};
+    const mayFail = isCluster || placed.parent.apiVersion.endsWith('/v1beta1');
     expect([ready, failureReason, failureMessage]).toEqual(
-      has('failureReason')
+      has('failureReason') && mayFail
         ? [false, 'InvalidConfiguration', check.status?.failureMessage]
         : [false, undefined, undefined],
     );
