@@ -3,9 +3,11 @@ import { startControlPlane } from '@bellwether/testkit';
 import { agedAgents, idleAgents, noticeToMark } from './agents.ts';
 import { awsNames } from './aws-names.ts';
 import { azureLists } from './azure-lists.ts';
+import { boundClusters } from './bound-clusters.ts';
 import { drain } from './drain.ts';
 import { formatFigure, isMissed, type Bench, type Figure } from './figure.ts';
 import { clouds } from './fleets.ts';
+import { hugeFleet } from './huge-fleet.ts';
 import { largeProject } from './large-project.ts';
 import { spotBurst } from './queue.ts';
 import { scale } from './scale.ts';
@@ -22,14 +24,16 @@ const benchmarks = new Map<string, (bench: Bench) => Promise<void>>([
   ['drain', drain],
   ...clouds.map((cloud) => [`scale-${cloud}`, (bench: Bench) => scale(bench, cloud)] as const),
   ['names-aws', awsNames],
+  ['bound-clusters', boundClusters],
+  ['huge-fleet', hugeFleet],
   ['queue', spotBurst],
   ['azure-lists', azureLists],
   ['secrets', unrelatedSecrets],
   ['takeover', takeover],
 ]);
 
-/** It takes an hour. */
-const onlyByName = 'day';
+/** They take up to an hour each. */
+const onlyByName = ['day', 'huge-fleet'];
 
 /** Runs those whose names start with one of `names`, or all. A missed target is a result, not an error. */
 export async function runBenchmarks(names: readonly string[]): Promise<number> {
@@ -51,7 +55,7 @@ export async function runBenchmarks(names: readonly string[]): Promise<number> {
   };
   for (const [name, run] of benchmarks) {
     const isNamed = names.some((wanted) => name.startsWith(wanted));
-    if (names.length > 0 ? !isNamed : name === onlyByName) continue;
+    if (names.length > 0 ? !isNamed : onlyByName.includes(name)) continue;
     console.log(`\n${name}`);
     const plane = await startControlPlane({ audit: false });
     const cleanups: (() => unknown)[] = [plane.stop];

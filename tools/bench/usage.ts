@@ -1,5 +1,6 @@
 // What a process uses, as Linux tells it.
 import { readFileSync } from 'node:fs';
+import type { Program } from '@bellwether/testkit';
 
 /** USER_HZ, which is 100 on every architecture that Node runs on. */
 const MS_PER_TICK = 10;
@@ -16,4 +17,8 @@ export function cpuMs({ pid }: { pid: number }): number {
     .replace(/^.*\) /, '')
     .split(' ');
   return (Number(fields[11]) + Number(fields[12])) * MS_PER_TICK;
+}
+
+export function leaseLosses(program: Program): number {
+  return program.logs().filter(({ msg }) => msg === 'Lost the Lease; standing by').length;
 }
