@@ -11,7 +11,7 @@ const paused = { metadata: { annotations: { 'cluster.x-k8s.io/paused': '' } } };
 
 export function ownerClauses({ fixture, bound, place }: Subject): void {
   const has = (field: string) => fixture.objects.statusHas(bound.kind, field);
-  const isCluster = bound === fixture.bindings.cluster;
+  const isCluster = () => bound === fixture.bindings.cluster;
 
   it('the status mirrors the check, and a second reconcile writes nothing', async ({ expect }) => {
     const placed = await place(owned);
@@ -25,7 +25,7 @@ export function ownerClauses({ fixture, bound, place }: Subject): void {
       ready: true,
       ...(has('initialization') && { initialization: { provisioned: true } }),
       ...(has('conditions') && { conditions }),
-      ...(!isCluster && { replicas: 0 }),
+      ...(!isCluster() && { replicas: 0 }),
     });
 
     await placed.hurry();
@@ -79,14 +79,14 @@ export function ownerClauses({ fixture, bound, place }: Subject): void {
   it('a failure is set, cleared when fixed, and cleared from the parent', async ({ expect }) => {
     const tenant = await createTenant(fixture);
     await putCredentials(fixture, tenant, { data: tenant.secretDataWith('mistaken') });
-    const cluster = await placeCluster(fixture, tenant, isCluster ? owned : {});
-    const placed = isCluster ? cluster : await placePool(fixture, tenant, owned);
+    const cluster = await placeCluster(fixture, tenant, isCluster() ? owned : {});
+    const placed = isCluster() ? cluster : await placePool(fixture, tenant, owned);
     const check = await placed.check.until('False/Error/Unauthenticated');
     const failed = await placed.until(
       (object) => object.status?.failureReason ?? reading(object).startsWith('False/Error'),
     );
     const { ready, failureReason, failureMessage } = failed.status ?? {};
-    const mayFail = isCluster || placed.parent.apiVersion.endsWith('/v1beta1');
+    const mayFail = isCluster() || placed.parent.apiVersion.endsWith('/v1beta1');
     expect([ready, failureReason, failureMessage]).toEqual(
       has('failureReason') && mayFail
         ? [false, 'InvalidConfiguration', check.status?.failureMessage]
