@@ -56,7 +56,9 @@ export class Controller {
       work: (key, { urgent, waitedMs }) => {
         options.metrics.queueDuration.observe({ controller: options.name }, waitedMs / 1000);
         const reconcile = () => this.#reconcile(key, urgent);
-        return slice.overrun()?.then(reconcile) ?? reconcile();
+        // A key that has not waited is no part of a backlog.
+        const overrun = waitedMs > 1 ? slice.overrun() : undefined;
+        return overrun ? overrun.then(reconcile) : reconcile();
       },
     });
     options.metrics.watchQueue(options.name, this.#queue);
