@@ -42,15 +42,15 @@ export class ReusedAnswers<Value> {
     };
     this.#entries.set(id, entry);
     // A failure is kept too, so that trouble costs no more calls than calm.
-    const forgetLater = () => {
-      const { askedAt } = entry;
-      clock.after(keepForMs, () => this.#forget(id, askedAt));
-    };
+    const forgetLater = () => this.#forgetLater(id, entry.askedAt);
     entry.answers.then(forgetLater, forgetLater);
     return entry;
   }
 
-  #forget(id: string, askedAt: number): void {
-    if (this.#entries.get(id)?.askedAt === askedAt) this.#entries.delete(id);
+  /** A method of its own: a timer made in `#entryFor` would keep a replaced answer alive. */
+  #forgetLater(id: string, askedAt: number): void {
+    this.clock.after(keepForMs, () => {
+      if (this.#entries.get(id)?.askedAt === askedAt) this.#entries.delete(id);
+    });
   }
 }
