@@ -13,6 +13,7 @@ export const accessFlags = {
   cloudsFile: {
     help: 'the clouds.yaml for checks without credentialsRef; else OS_CLIENT_CONFIG_FILE or the standard places',
     value: 'file',
+    chartValue: 'cloudsSecret',
     schema: z.string().min(1, 'must name a file').optional(),
   },
   allowedHosts: {

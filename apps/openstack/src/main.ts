@@ -48,6 +48,7 @@ await runCommandLine({
     }),
     coordinatorCommand({
       flags: optionalNovaFlags,
+      chartSection: 'agent',
       async load({ osCloud, ...flags }, context) {
         if (osCloud === undefined) {
           const { outOfService, osRegionName, cloudsFile } = flags;

@@ -9,6 +9,7 @@ import type { Finding } from '../status/finding.ts';
 import { formatFinding } from '../status/format.ts';
 import type { Findings } from '../status/next-status.ts';
 import type { Clock } from '../util/clock.ts';
+import type { Context } from '../util/context.ts';
 import { durationMs } from '../util/duration.ts';
 import { TimeoutError } from '../util/timeout.ts';
 
@@ -130,5 +131,19 @@ export function forAllSections(kind: CheckKind, spec: unknown, finding: Finding)
   const types = sectionsIn(kind, spec).map(([, type]) => type);
   return new Map(
     (types.length > 0 ? types : ['SpecValid']).map((type) => [type, formatFinding(finding)]),
+  );
+}
+
+/** For a status, whose reader has as a rule installed the chart. */
+export function withChartValues(
+  findings: Findings | undefined,
+  { nameChartValues }: Context,
+): Findings | undefined {
+  if (!findings || !nameChartValues) return findings;
+  return new Map(
+    Array.from(findings, ([type, finding]) => {
+      const message = nameChartValues(finding.message);
+      return [type, message === finding.message ? finding : { ...finding, message }];
+    }),
   );
 }

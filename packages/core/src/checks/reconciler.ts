@@ -15,7 +15,7 @@ import { keyOf, type ObjectRef } from '../util/object-key.ts';
 import { CredentialSources, type SourceParts } from './credential-sources.ts';
 import { resolveCredentials } from './credentials.ts';
 import { areSameFindings, isSettled, retryPeriodMs, troubleIn } from './next-probe.ts';
-import { forAllSections, type Prober } from './prober.ts';
+import { forAllSections, withChartValues, type Prober } from './prober.ts';
 import { ResyncSchedule } from './resync-schedule.ts';
 import { SharedRetries } from './shared-retries.ts';
 import {
@@ -167,7 +167,9 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
 
     // Timers are rounded to the millisecond.
     const isProbeDue = clock.elapsed() >= state.probeAt - 1;
-    const findings = isProbeDue ? await this.#probe(check, state, context) : state.findings;
+    const findings = isProbeDue
+      ? withChartValues(await this.#probe(check, state, context), this.leader)
+      : state.findings;
     // The spec or the Secret changed during the probe, and another is on its way.
     if (this.#states.get(key) !== state) return { next: 'done' };
     if (!findings) return this.#requeue(state.probeAt);

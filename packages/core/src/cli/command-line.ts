@@ -5,6 +5,7 @@ import { createLogger } from '../util/logger.ts';
 import { oneLine } from '../util/text.ts';
 import { childController } from '../util/timeout.ts';
 import { UsageError } from '../util/usage-error.ts';
+import { chartValueNamer, chartValuesOf, type ChartSection } from './chart-values.ts';
 import {
   addFlags,
   choice,
@@ -23,6 +24,8 @@ export interface Command<F extends Flags = Flags> {
   arguments?: { usage: string; help: string };
   /** What follows its name in the example of `--help`. Required flags are added. */
   example?: string;
+  /** Where the Helm chart has its flags. A message about a flag then names the value too. */
+  chartSection?: ChartSection;
   /** Gives the exit code. */
   run(flags: FlagValues<F>, context: Context, args?: readonly string[]): Promise<number>;
 }
@@ -83,13 +86,20 @@ async function parseAndRun(program: Program): Promise<number> {
     const subcommand = parser.command(command.name).description(command.summary);
     if (command.arguments) subcommand.argument(command.arguments.usage, command.arguments.help);
     subcommand.addHelpText('after', examples([command]));
-    addFlags(subcommand, { ...command.flags, ...logFlags });
-    subcommand.action(async () => {
+    const chartValues = chartValuesOf(command.chartSection, { ...command.flags, ...logFlags });
+    const nameChartValues = chartValueNamer(chartValues);
+    addFlags(subcommand, { ...command.flags, ...logFlags }, chartValues);
+    const run = async () => {
       const flags = readFlags(subcommand, command.flags);
-      const log = await createLogger(readFlags(subcommand, logFlags).logLevel);
-      const context = { clock: systemClock, log, signal: shutdownSignal() };
+      const log = await createLogger(readFlags(subcommand, logFlags).logLevel, nameChartValues);
+      const context = { clock: systemClock, log, signal: shutdownSignal(), nameChartValues };
       exitCode = await command.run(flags, context, subcommand.args);
-    });
+    };
+    subcommand.action(() =>
+      run().catch((error: unknown) => {
+        throw error instanceof UsageError ? new UsageError(nameChartValues(error.message)) : error;
+      }),
+    );
   }
   const chosen = program.commands.find((command) => command.name === name);
   const args = chosen?.arguments && [name, ...closeSwitches(given, chosen.flags)];

@@ -13,6 +13,8 @@ export interface Flag<Value = unknown> {
   isRepeatable?: boolean;
   /** A bad value is not repeated in the error. */
   isSecret?: boolean;
+  /** The name of the chart's value that sets it, if that is not the flag's own. */
+  chartValue?: string;
   /** Gets the text from the command line, the environment or `default`; else undefined. */
   schema: z.ZodType<Value>;
 }
@@ -33,17 +35,24 @@ export const commaList = z.string().transform((text) => text.split(/[\s,]+/).fil
 
 export const httpUrl = z.url({ protocol: /^https?$/, error: 'must be an http or https URL' });
 
-const kebabCase = (name: string) => name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-const variableOf = (name: string) =>
+export const kebabCase = (name: string) =>
+  name.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+export const variableOf = (name: string) =>
   `BELLWETHER_${kebabCase(name).replaceAll('-', '_').toUpperCase()}`;
 
-export function addFlags(command: Command, flags: Flags): void {
+export function addFlags(
+  command: Command,
+  flags: Flags,
+  chartValues?: ReadonlyMap<string, string>,
+): void {
   for (const [name, flag] of Object.entries(flags)) {
     const spelling = `${flag.short ? `-${flag.short}, ` : ''}--${kebabCase(name)}`;
+    const chartValue = chartValues?.get(name);
+    const help = chartValue ? `${flag.help} (chart: ${chartValue})` : flag.help;
     // A switch takes an optional value, or `BELLWETHER_DRY_RUN=false` would turn it on.
     const option = flag.value
-      ? new Option(`${spelling} <${flag.value}>`, flag.help).default(flag.default, flag.default)
-      : new Option(`${spelling} [true|false]`, flag.help);
+      ? new Option(`${spelling} <${flag.value}>`, help).default(flag.default, flag.default)
+      : new Option(`${spelling} [true|false]`, help);
     const collect = (text: string, earlier: unknown) => [
       ...(Array.isArray(earlier) ? (earlier as string[]) : []),
       text,

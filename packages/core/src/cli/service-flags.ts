@@ -38,6 +38,7 @@ export const serviceFlags = {
   listen: {
     help: 'serve /healthz, /readyz and /metrics here',
     value: 'host:port',
+    chartValue: 'port',
     schema: listenAddress.optional(),
   },
 } satisfies Flags;

@@ -32,6 +32,7 @@ export function checkCommands<
   return [
     defineCommand({
       name: 'controller',
+      chartSection: 'controller',
       example: '--leader-elect --listen :8080',
       summary: `keep the status of every ${kind.name} true`,
       flags: { ...controllerFlags, ...cloud.flags, ...(cloud.clusterApi?.flags as ControllerOnly) },

@@ -23,6 +23,7 @@ export function nodeAgentCommand<F extends Flags>(cloud: {
 }): Command {
   return defineCommand({
     name: 'agent',
+    chartSection: 'agent',
     example: '--action drain',
     summary: 'mark this Node when the cloud is about to take it away',
     flags: { ...nodeAgentFlags(cloud.defaults), ...cloud.flags },
@@ -45,6 +46,7 @@ export function fleetAgentCommand<F extends Flags>(cloud: {
 }): Command {
   return defineCommand({
     name: 'agent',
+    chartSection: 'agent',
     example: '--leader-elect',
     summary: 'mark the Nodes that the cloud is about to take away',
     flags: { ...cloud.flags, ...fleetAgentFlags(cloud.defaults) },
@@ -63,6 +65,8 @@ export function fleetAgentCommand<F extends Flags>(cloud: {
 export function coordinatorCommand<F extends Flags>(cloud: {
   /** The cloud's own flags. */
   flags: F;
+  /** For a cloud whose chart runs it as the agent. */
+  chartSection?: 'agent';
   /** Gives undefined if no flag calls for the cloud, and then needs no credentials. May throw a UsageError. */
   load?(
     flags: CoordinatorFlags & FlagValues<F>,
@@ -71,6 +75,7 @@ export function coordinatorCommand<F extends Flags>(cloud: {
 }): Command {
   return defineCommand({
     name: 'coordinator',
+    chartSection: cloud.chartSection ?? 'coordinator',
     example: '--leader-elect --max-draining 2',
     summary: "give the cluster's drains their turns, and tell people of them",
     flags: { ...cloud.flags, ...coordinatorFlags },
