@@ -39,8 +39,7 @@ export function* documentsIn(
 ): Generator<PlacedDocument> {
   // UTF-16 passes for UTF-8 in a Secret, or without its byte order mark.
   if (text.includes('\0')) throw new YamlError(`${source} is not UTF-8 text; save it as UTF-8`);
-  // YAML takes a lone carriage return for a line end, but the library does not.
-  const lines = text.replace(/\r(?!\n)/g, '\n');
+  const lines = withoutLoneReturns(text);
   const placeAt = (offset: number) => `${source}:${lineAndColumn(lines, offset)}`;
   const fail = (offset: number, problem: string) => new YamlError(`${placeAt(offset)}: ${problem}`);
   const schema = allText ? 'failsafe' : 'core';
@@ -75,6 +74,20 @@ export function* documentsIn(
       },
     };
   }
+}
+
+/**
+ * YAML takes a lone carriage return for a line end, but the library does not. Done on bytes, since
+ * `replace` keeps a record of every match.
+ */
+function withoutLoneReturns(text: string): string {
+  if (!/\r(?!\n)/.test(text)) return text;
+  const [cr, lf] = [0x0d, 0x0a];
+  const bytes = Buffer.from(text);
+  for (let at = bytes.indexOf(cr); at >= 0; at = bytes.indexOf(cr, at + 1)) {
+    if (bytes[at + 1] !== lf) bytes[at] = lf;
+  }
+  return bytes.toString();
 }
 
 /** Counted only for an error, since an index of the lines can outweigh the text. */
