@@ -5,8 +5,8 @@ import {
   type Cluster,
   type Context,
 } from '@bellwether/core/provider';
+import { inChunks } from '../../queries/pages.ts';
 import { longPollMs } from '../sdk/access.ts';
-import { inChunks } from '../sdk/pages.ts';
 import { maxBatchSize, type Message, type Queue } from '../sdk/sqs.ts';
 import { eventsIn, type InstanceEvent } from './events.ts';
 

@@ -9,8 +9,9 @@ import {
 import * as z from 'zod';
 import type { Request } from '../../sdk/session.ts';
 import type { Hook, Member } from '../hooks/lifecycle.ts';
+import { inChunks } from '../../queries/pages.ts';
 import type { AwsAccess } from './access.ts';
-import { allPages, inChunks } from './pages.ts';
+import { allPages } from './pages.ts';
 
 const maxInstanceIds = 50;
 

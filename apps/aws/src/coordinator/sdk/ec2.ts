@@ -6,11 +6,14 @@ import {
 } from '@aws-sdk/client-ec2';
 import * as z from 'zod';
 import type { Instance } from '../instance.ts';
+import { inChunks } from '../../queries/pages.ts';
 import type { AwsAccess } from './access.ts';
-import { allPages, inChunks } from './pages.ts';
+import { allPages } from './pages.ts';
 
 /** An instance takes about 10 KB of a reply. */
 const instancesPerPage = 100;
+/** An account may hide the instances that a service such as EKS Auto Mode manages. */
+const everyInstance = { IncludeManagedResources: true, MaxResults: 1000 };
 
 const time = z.date().transform((date) => date.getTime());
 const paged = z.object({ NextToken: z.string().optional() });
@@ -48,7 +51,7 @@ export async function describeInstances(
 ): Promise<Map<string, Instance>> {
   const found = new Map<string, Instance>();
   for (const Values of inChunks(ids, instancesPerPage)) {
-    const input = { Filters: [{ Name: 'instance-id', Values }], MaxResults: 1000 };
+    const input = { Filters: [{ Name: 'instance-id', Values }], ...everyInstance };
     const instances = await allPages((NextToken) =>
       aws.send(
         {
@@ -93,7 +96,7 @@ const statusPage = paged
 
 /** Of the whole region: it has no filter by ID, and one unknown ID in a list fails the call. */
 function describeStatuses(aws: AwsAccess, filter: Filter, signal: AbortSignal) {
-  const input = { Filters: [filter], IncludeAllInstances: true, MaxResults: 1000 };
+  const input = { Filters: [filter], IncludeAllInstances: true, ...everyInstance };
   return allPages((NextToken) =>
     aws.send(
       {
