@@ -1,5 +1,6 @@
 // JSON schemas, of chart values and of CRDs, as one line for each field.
 import { isDeepStrictEqual } from 'node:util';
+import { followsFrom } from './cel-rules.ts';
 
 export type Keywords = Record<string, unknown>;
 /** By path: `.a.b` is a property, `[]` an array's items, `.*` any value and `{}` any key of a map. */
@@ -33,7 +34,6 @@ export function fieldsOf(schema: Keywords, defaults?: unknown, path = ''): Field
 
 const includesAll = (list: unknown, items: unknown) =>
   listOf(items).every((item) => listOf(list).includes(item));
-const alternatives = (rule: unknown) => String(rule).split(' || ');
 
 /** Where it can't be decided, as for a pattern, only the same or none will do. */
 function allowsAsMuch(keyword: string, was: unknown, is: unknown): boolean {
@@ -50,11 +50,6 @@ function allowsAsMuch(keyword: string, was: unknown, is: unknown): boolean {
   if (keyword === 'type') {
     return includesAll([...listOf(is), ...(includesAll(is, 'number') ? ['integer'] : [])], was);
   }
-  if (keyword === 'rules') {
-    return listOf(is).every((rule) =>
-      listOf(was).some((old) => includesAll(alternatives(rule), alternatives(old))),
-    );
-  }
   if (/^(min|exclusiveMin)/.test(keyword)) return Number(is) <= Number(was);
   return /^(max|exclusiveMax)/.test(keyword) && Number(is) >= Number(was);
 }
@@ -70,7 +65,17 @@ export function compareFields(released: Fields, today: Fields, { prunes = false 
 
   return Object.entries({ ...today, ...released }).flatMap(([path]) => {
     const [was, is] = [released[path], today[path]];
-    if (was && is) return narrowed(path, was, is);
+    if (was && is) {
+      // A required field was always there, and one that was pruned never.
+      const has = (field: string) => {
+        if (listOf(was.required).includes(field)) return true;
+        return prunes && !(`${path.replace(/\.$/, '')}.${field}` in released) ? false : undefined;
+      };
+      const rules = listOf(is.rules).filter(
+        (rule) => !followsFrom(String(rule), listOf(was.rules).map(String), has),
+      );
+      return narrowed(path, was, { ...is, rules: rules.length > 0 ? rules : undefined });
+    }
     if (was) return path.endsWith('{}') ? [] : `${path} is lost`;
     const parent = released[path.replace(/(\.[^.[{]+|\[]|\{})$/, '') || '.'];
     const wasClosed = parent?.additionalProperties === false || (prunes && !path.endsWith('{}'));

@@ -122,7 +122,7 @@ openstack:
     - Server+powering-off
     - Server+shelving
     - AmbiguousName
-    - LoadBalancerClientInitFailed
+    - LoadBalancer+ClientInitFailed
     - Network+ClientInitFailed
     - Compute+ClientInitFailed
     - EndpointNotAllowed

@@ -87,6 +87,29 @@ describe('schemas', () => {
     expect(reverse).toEqual(narrow.items && !wide.items ? ['.a[] is lost'] : []);
   });
 
+  test.each([
+    ['(has(self.id)) != (has(self.added))', 0],
+    ['!has(self.added) || has(self.optional)', 0],
+    ['(has(self.id)) != (has(self.optional))', 1],
+    ['!has(self.optional) || has(self.added)', 1],
+    ['has(self.added)', 1],
+    ['(has(self.added) || has(self.id) || true) && false', 1],
+  ])('the new rule %s narrows %i times', (rule, count) => {
+    const was = { required: ['id'], properties: { id: {}, optional: {} } };
+    const is = { properties: { ...was.properties, added: {} }, ...rules(rule) };
+    expect(compare(was, is, { prunes: true })).toHaveLength(count);
+  });
+
+  test.each([
+    ['!(has(self.a) && has(self.b))', 0],
+    ['(has(self.a) || has(self.b)) != (has(self.added))', 0],
+    ['has(self.a)', 1],
+  ])('after "a or b, but not both", the rule %s narrows %i times', (rule, count) => {
+    const was = { properties: { a: {}, b: {} }, ...rules('has(self.a) != has(self.b)') };
+    const is = { properties: { ...was.properties, added: {} }, ...rules(rule) };
+    expect(compare(was, is, { prunes: true })).toHaveLength(count);
+  });
+
   test('a default stays', () => {
     const schema = { properties: { a: {} } };
     expect(compareFields(fieldsOf(schema, { a: 1 }), fieldsOf(schema, { a: 2 }))).toEqual([
