@@ -8,6 +8,7 @@ import { startMachines, type Machine, type Yard } from './machines.ts';
 import { MAX_DRAINING, Pool } from './pool.ts';
 import { Replica } from './replica.ts';
 import { ScaleIns } from './scale-ins.ts';
+import { StatusWebhook } from './status-webhook.ts';
 import { shards, Tenant } from './tenant.ts';
 
 const TENANTS_PER_CLOUD = 8;
@@ -47,6 +48,7 @@ export async function startEnvironment(violation: (what: string) => void) {
     },
   };
 
+  const statusWebhook = await StatusWebhook.start(yard, Object.values(adapters));
   const tenants: Tenant[] = [];
   for (const [app, adapter] of Object.entries(adapters)) {
     tenants.push(...(await startCloud(yard, app, adapter)));
@@ -60,6 +62,7 @@ export async function startEnvironment(violation: (what: string) => void) {
   const scaleIns = await ScaleIns.start(yard, violation);
   await startCoordinators(yard, scaleIns);
   return {
+    statusWebhook,
     pool,
     scaleIns,
     plane,

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ContractFault } from '@bellwether/testkit/contract';
 import * as z from 'zod';
+import { loadFaults } from './load.ts';
 import type { SeededRandom } from './random.ts';
 import type { Replica } from './replica.ts';
 import type { Verifier } from './verifier.ts';
@@ -14,7 +15,7 @@ export interface Round {
   verifier: Verifier;
   random: SeededRandom;
   /** Ends a fault after a time. The round waits for it. */
-  clearAfter: (delayMs: number, clear: () => void) => void;
+  clearAfter: (delayMs: number, clear: () => unknown) => void;
   /** The machines that were given a notice in this round, which must stand until it is seen. */
   noticed: Set<string>;
 }
@@ -112,7 +113,7 @@ const freeze = (choose: (round: Round) => Promise<Replica | undefined>): Fault =
 const clouds = Object.entries(wireFaults).flatMap(([name, fault]): [string, Fault][] => [
   [
     `a cloud ${name}`,
-    onTenant(5, ({ account }, { random, clearAfter }) => {
+    onTenant(4, ({ account }, { random, clearAfter }) => {
       const fail = random.below(4) === 0 ? account.failSignIns : account.failReads;
       clearAfter(1000 + random.below(6000), fail(fault));
       if (fail === account.failSignIns) account.revokeTokens();
@@ -128,10 +129,17 @@ const clouds = Object.entries(wireFaults).flatMap(([name, fault]): [string, Faul
   ],
 ]);
 
+const load = Object.entries(loadFaults).map(([name, { begin }]): [string, Fault] => [
+  name,
+  onTenant(2, (tenant, { environment, random, clearAfter }) =>
+    clearAfter(1000 + random.below(6000), begin(tenant, environment)),
+  ),
+]);
+
 export const faults: Record<string, Fault> = {
-  ...Object.fromEntries(clouds),
+  ...Object.fromEntries([...clouds, ...load]),
   'tokens are revoked': onTenant(4, ({ account }) => account.revokeTokens()),
-  'a password is rotated': onTenant(7, (tenant) => tenant.rotate()),
+  'a password is rotated': onTenant(5, (tenant) => tenant.rotate()),
   'a Secret goes wrong': onTenant(2, (tenant) => tenant.putSecret('wrong')),
   'a Secret is deleted': onTenant(2, (tenant) => tenant.deleteSecret()),
   'a permission is taken or given': onTenant(4, (tenant, { random }) =>

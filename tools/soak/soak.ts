@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { waitFor } from '@bellwether/testkit';
 import { SeededRandom } from './random.ts';
 import { faults, churn, type Round } from './faults.ts';
+import { judgeLoad } from './load.ts';
 import { followMemory } from './memory.ts';
 import { Verifier } from './verifier.ts';
 import { startEnvironment, type Environment } from './environment.ts';
@@ -41,11 +42,13 @@ export async function soak(options: SoakOptions): Promise<number> {
   try {
     await verifier.watch();
     await agree(environment, verifier, violation);
+    await judgeLoad(environment, violation);
+    await agree(environment, verifier, violation);
     const startedAt = performance.now();
     const minutes = () => (performance.now() - startedAt) / 60_000;
     let count = 0;
     while (violations.length === 0 && (count < options.faults || minutes() < options.minutes)) {
-      const clearing: Promise<void>[] = [];
+      const clearing: Promise<unknown>[] = [];
       const clearAfter: Round['clearAfter'] = (ms, clear) => clearing.push(sleep(ms).then(clear));
       const round = { environment, verifier, random, clearAfter, noticed: new Set<string>() };
       environment.pool.openWindow();

@@ -3,6 +3,11 @@ import type { Adapter, ContractAccount, ResourceState } from '@bellwether/testki
 
 export const shards = ['a', 'b'] as const;
 const CHECKS = 4;
+export const INTERVAL_MS = 2000;
+const FOREIGN_MESSAGE = 'Another writer was here.';
+
+export const isOverwritten = (status: unknown): boolean =>
+  JSON.stringify(status).includes(FOREIGN_MESSAGE);
 
 export const collectionOf = ({ apiVersion, kind }: Adapter, namespace?: string): string =>
   `/apis/${apiVersion}${namespace ? `/namespaces/${namespace}` : ''}/${kind.toLowerCase()}s`;
@@ -55,6 +60,20 @@ export class Tenant {
     await this.plane.delete(`/api/v1/namespaces/${this.namespace}/secrets/cloud`);
   }
 
+  async annotateSecret(): Promise<void> {
+    const metadata = { annotations: { 'example.com/touched': String(performance.now()) } };
+    await this.plane.patch(`/api/v1/namespaces/${this.namespace}/secrets/cloud`, { metadata });
+  }
+
+  /** As a controller with other findings would. */
+  async overwriteStatuses(): Promise<void> {
+    const patch = [{ op: 'replace', path: '/status/conditions/1/message', value: FOREIGN_MESSAGE }];
+    for (const name of this.checkNames) {
+      const path = `${collectionOf(this.adapter, this.namespace)}/${name}/status?fieldManager=another`;
+      await this.plane.patch(path, patch, 'json');
+    }
+  }
+
   async createCheck(name: string): Promise<void> {
     const { adapter, account } = this;
     const shard = shards[this.checkNames.indexOf(name) % shards.length];
@@ -64,7 +83,7 @@ export class Tenant {
       metadata: { name, labels: { shard } },
       spec: {
         credentialsRef: { name: 'cloud' },
-        interval: '2s',
+        interval: `${INTERVAL_MS / 1000}s`,
         ...account.scope,
         ...account.section,
       },
@@ -100,6 +119,7 @@ export class Tenant {
       status?.observedGeneration === metadata?.generation &&
       conditionOf(check, 'Ready')?.reason === this.#trueReason &&
       (status?.failureReason !== undefined) === this.needsPerson &&
+      !isOverwritten(status) &&
       !JSON.stringify(status?.findings).includes('heldSince');
     return agrees ? undefined : `should read ${this.#trueReason}: ${JSON.stringify(status)}`;
   }

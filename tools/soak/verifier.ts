@@ -1,6 +1,6 @@
 import { conditionOf, keepWatching, statusViolations, type KubeObject } from '@bellwether/testkit';
 import { hasTurn, MAX_DRAINING } from './pool.ts';
-import { collectionOf } from './tenant.ts';
+import { collectionOf, isOverwritten } from './tenant.ts';
 import { adapters, type Environment } from './environment.ts';
 
 const keyOf = (namespace: string | undefined, name: string) => `${namespace ?? ''}/${name}`;
@@ -109,7 +109,8 @@ export class Verifier {
     ];
     const isOlder = earlier && (now.generation < earlier.generation || now.time < earlier.time);
     return [
-      ...statusViolations(status),
+      // The other writer keeps to no invariant. Its text has to be gone before all agrees.
+      ...(isOverwritten(status) ? [] : statusViolations(status)),
       ...(status.failureReason && !tenant?.hasHadCause ? ['a false terminal failure'] : []),
       ...(isOlder ? ['an older status written over a newer one'] : []),
     ];
