@@ -16,7 +16,9 @@ afterAll(() => Promise.all([rm(dir, { recursive: true }), metadata.close()]));
 
 async function complaint(args, env = {}) {
   // Always a loopback URL: a program that wrongly starts must not reach for the real address.
-  const result = await runProgram(main, ['agent', `--metadata-url=${metadata.url}`, ...args], {
+  const hasUrl = args.some((arg) => arg.startsWith('--metadata-url='));
+  const url = hasUrl ? [] : [`--metadata-url=${metadata.url}`];
+  const result = await runProgram(main, ['agent', ...url, ...args], {
     env,
   });
   expect(result).toEqual({
