@@ -1,5 +1,6 @@
-// What every read from Resource Manager has in common. The management SDKs are not used: they send
-// their newest API version, which the sovereign clouds lack, and take megabytes for a dozen GETs.
+// What every read from Resource Manager has in common. Compute's SDK makes the requests to Compute.
+// The few GETs to the other providers are built here, which spares an SDK for each. All carry a
+// pinned API version, since the SDKs send their newest, which the sovereign clouds lack.
 import { createHttpHeaders, createPipelineRequest } from '@azure/core-rest-pipeline';
 import type { AccessToken } from '@azure/identity';
 import {
@@ -11,6 +12,7 @@ import {
 import * as z from 'zod';
 import { isAbsence, ListTooLongError } from '../failures.ts';
 import type { AzureSpec } from '../kind.ts';
+import type { ComputeOperation } from './compute-client.ts';
 import type { Demand } from './demand.ts';
 import { exchange } from './http.ts';
 
@@ -36,51 +38,86 @@ const apiVersions = {
 
 export type Path = readonly [provider: keyof typeof apiVersions, ...segments: string[]];
 
-export interface Read<Result> {
+interface Common<Result> {
   /** For metrics, as the SDKs name it. */
   operation: string;
-  /** Without one, the path is the subscription's. */
+  /** Without one, the read is of the subscription. */
   group?: string;
-  path: Path;
+  /** For Compute, only what its SDK has no option for. */
   query?: Readonly<Record<string, string>>;
   /** Made once: zod compiles each schema at its first use. */
   reply: z.ZodType<Result>;
 }
+
+type Read<Result> = Common<Result> & ({ path: Path } | { compute: ComputeOperation });
+
+/** A read of one resource, whose name ends the path or is given. */
+type Get<Result> = Common<Result> & ({ path: Path } | { compute: ComputeOperation; name: string });
 
 export function idOf(subscriptionId: string, group: string | undefined, path: Path): string {
   const scope = group === undefined ? [] : ['resourceGroups', group];
   return ['', 'subscriptions', subscriptionId, ...scope, 'providers', ...path].join('/');
 }
 
-function urlOf({ session, spec }: AzureAccount, { group, path, query }: Read<unknown>): string {
-  const [provider, ...segments] = path;
-  const id = idOf(spec.subscriptionId, group && encodeURIComponent(group), [
+function parametersOf(provider: Path[0], query: Read<unknown>['query']): string {
+  return Object.entries({ 'api-version': apiVersions[provider], ...query })
+    .map(([name, value]) => `${name}=${encodeURIComponent(value)}`)
+    .join('&');
+}
+
+/** Makes one HTTP request, and gives the reply's body. */
+type Sender = (signal: AbortSignal) => Promise<object>;
+
+async function senderOf(
+  { session: { endpoint, token }, spec: { subscriptionId } }: AzureAccount,
+  read: Read<unknown>,
+  link: string | undefined,
+): Promise<Sender> {
+  if ('compute' in read) {
+    const { sendToCompute } = await import('./compute-client.ts');
+    const { compute: operation, group = '', query } = read;
+    const parameters = parametersOf('Microsoft.Compute', query);
+    const request = { endpoint, token, subscriptionId, group, operation, parameters, link };
+    return (signal) => sendToCompute(request, signal);
+  }
+  const [provider, ...segments] = read.path;
+  const id = idOf(subscriptionId, read.group && encodeURIComponent(read.group), [
     provider,
     ...segments.map(encodeURIComponent),
   ]);
-  const parameters = Object.entries({ 'api-version': apiVersions[provider], ...query });
-  const search = parameters.map(([name, value]) => `${name}=${encodeURIComponent(value)}`);
-  return `${session.endpoint}${id}?${search.join('&')}`;
-}
-
-/** One request, through the account's limiter. `about` is the name of the one resource asked for. */
-function send<Result>(
-  { call, session }: AzureAccount,
-  { operation, reply }: Read<Result>,
-  url: string,
-  about?: string,
-): Promise<Result> {
-  return call(operation, async (signal) => {
-    if (!URL.canParse(url) || new URL(url).origin !== new URL(session.endpoint).origin) {
-      throw new NoAnswerError('Resource Manager gave a link to another host, not followed');
-    }
+  const url = link ?? `${endpoint}${id}?${parametersOf(provider, read.query)}`;
+  return async (signal) => {
     const headers = createHttpHeaders({
       accept: 'application/json',
-      authorization: `Bearer ${session.token.token}`,
+      authorization: `Bearer ${token.token}`,
       'user-agent': 'bellwether',
     });
     const request = createPipelineRequest({ url, headers });
-    const { body } = await exchange('Resource Manager', request, signal);
+    return (await exchange('Resource Manager', request, signal)).body;
+  };
+}
+
+/**
+ * One request, through the account's limiter. `link` leads to a later page of a list, and `about` is
+ * the name of the one resource asked for.
+ */
+async function send<Result>(
+  account: AzureAccount,
+  read: Read<Result>,
+  { link, about }: { link?: string | undefined; about?: string | undefined },
+): Promise<Result> {
+  const { call, session } = account;
+  const { operation, reply } = read;
+  // Ahead of the call, so that loading the SDK counts against neither its timeout nor its latency.
+  const sender = await senderOf(account, read, link);
+  return call(operation, async (signal) => {
+    if (
+      link &&
+      (!URL.canParse(link) || new URL(link).origin !== new URL(session.endpoint).origin)
+    ) {
+      throw new NoAnswerError('Resource Manager gave a link to another host, not followed');
+    }
+    const body = await sender(signal);
     const parsed = reply.safeParse(body);
     if (parsed.success && (about === undefined || isAbout(about, body))) return parsed.data;
     throw new NoAnswerError(
@@ -100,8 +137,10 @@ export function unlessAbsent(error: unknown): undefined {
   if (!isAbsence(error)) throw error;
 }
 
-export const readIfExists = <Result>(account: AzureAccount, request: Read<Result>) =>
-  send(account, request, urlOf(account, request), request.path.at(-1)).catch(unlessAbsent);
+export function readIfExists<Result>(account: AzureAccount, get: Get<Result>) {
+  const about = 'path' in get ? get.path.at(-1) : get.name;
+  return send(account, get, { about }).catch(unlessAbsent);
+}
 
 interface Page<Item> {
   value: Item[];
@@ -121,12 +160,12 @@ export async function* readPages<Item>(
   list: List<Item>,
   maxPages = MAX_PAGES,
 ): AsyncGenerator<Item[]> {
-  let url = urlOf(account, list);
+  let link: string | undefined;
   for (let pages = 0; pages < maxPages; pages++) {
-    const { value, nextLink } = await send(account, list, url);
+    const { value, nextLink } = await send(account, list, { link });
     yield value;
     if (!nextLink) return;
-    url = nextLink;
+    link = nextLink;
   }
   throw new ListTooLongError(`Resource Manager's list did not end within ${maxPages} pages`);
 }

@@ -8,12 +8,12 @@ import {
   type AzureAccount,
   type List,
 } from './arm.ts';
-import { collection, sharedList, type ListContext } from './collection.ts';
+import { lookup, sharedList, type Collection, type ListContext } from './collection.ts';
 import { commonFields, hasState, provisioningState, type Tagged } from './resource.ts';
 
 const MACHINES = ['Microsoft.Compute', 'virtualMachines'] as const;
 const SCALE_SETS = ['Microsoft.Compute', 'virtualMachineScaleSets'] as const;
-const WITH_STATUS = { $expand: 'instanceView' };
+const WITH_STATUS = { expand: 'instanceView' } as const;
 const MAX_SUBSCRIPTION_PAGES = 100;
 
 export interface Machine extends Tagged {
@@ -52,12 +52,13 @@ const machine = z
   });
 
 const oneMachine = machine.refine(hasState);
+const machinePage = pageOf(z.array(machine));
 
 /** A group's machines, with their tags but no power states. */
 export const machineList: List<Machine> = {
   operation: 'virtualMachines.list',
-  path: MACHINES,
-  reply: pageOf(z.array(machine)),
+  compute: (client, group) => client.virtualMachines.list(group),
+  reply: machinePage,
 };
 
 export const allMachines = sharedList((group) => ({ ...machineList, group }));
@@ -69,8 +70,8 @@ export const getMachine = (account: AzureAccount, name: string) =>
   readIfExists(account, {
     operation: 'virtualMachines.get',
     group: account.spec.resourceGroup,
-    path: [...MACHINES, name],
-    query: WITH_STATUS,
+    name,
+    compute: (client, group) => client.virtualMachines.get(group, name, WITH_STATUS),
     reply: oneMachine,
   });
 
@@ -78,48 +79,79 @@ export const getMachine = (account: AzureAccount, name: string) =>
 export const subscriptionStatusPages = (account: AzureAccount) =>
   readPages(
     account,
-    { ...machineList, operation: 'virtualMachines.listAll', query: { statusOnly: 'true' } },
+    {
+      operation: 'virtualMachines.listAll',
+      compute: (client) => client.virtualMachines.listAll({ statusOnly: 'true' }),
+      reply: machinePage,
+    },
     MAX_SUBSCRIPTION_PAGES,
   );
 
 /** Compute lists a group without power states. Resource Graph has them, a few seconds late. */
 export const listGroupStatuses = (group: string, account: AzureAccount) =>
-  readAll(account, { ...machineList, group, query: { ...WITH_STATUS, useResourceGraph: 'true' } });
+  readAll(account, {
+    ...machineList,
+    group,
+    compute: (client) => client.virtualMachines.list(group, WITH_STATUS),
+    query: { useResourceGraph: 'true' },
+  });
 
 export interface ScaleSet extends Tagged {
   isFlexible: boolean;
 }
 
-export const scaleSets = collection(
-  SCALE_SETS,
-  z
-    .object({
-      ...commonFields,
-      properties: z
-        .object({ provisioningState, orchestrationMode: z.string().nullish() })
-        .prefault({}),
-    })
-    .transform(({ name, tags, properties }): ScaleSet => ({
-      name,
-      tags,
-      provisioningState: properties.provisioningState,
-      isFlexible: properties.orchestrationMode === 'Flexible',
-    })),
-);
+const scaleSet = z
+  .object({
+    ...commonFields,
+    properties: z
+      .object({ provisioningState, orchestrationMode: z.string().nullish() })
+      .prefault({}),
+  })
+  .transform(({ name, tags, properties }): ScaleSet => ({
+    name,
+    tags,
+    provisioningState: properties.provisioningState,
+    isFlexible: properties.orchestrationMode === 'Flexible',
+  }));
 
-const uniformInstances = sharedList((group, name) => ({
-  ...machineList,
+const oneScaleSet = scaleSet.refine(hasState);
+
+const scaleSetList: List<ScaleSet> = {
+  operation: 'virtualMachineScaleSets.list',
+  compute: (client, group) => client.virtualMachineScaleSets.list(group),
+  reply: pageOf(z.array(scaleSet)),
+};
+
+export const scaleSets: Collection<ScaleSet> = {
+  list: scaleSetList,
+  find: lookup(scaleSetList, (context, name) =>
+    readIfExists(context, {
+      operation: 'virtualMachineScaleSets.get',
+      group: context.spec.resourceGroup,
+      name,
+      compute: (client, group) => client.virtualMachineScaleSets.get(group, name),
+      reply: oneScaleSet,
+    }),
+  ),
+  all: sharedList((group) => ({ ...scaleSetList, group })),
+};
+
+const uniformInstances = sharedList<Machine>((group, name) => ({
   operation: 'virtualMachineScaleSetVMs.list',
   group,
-  path: [...SCALE_SETS, name, 'virtualMachines'],
-  query: WITH_STATUS,
+  compute: (client) => client.virtualMachineScaleSetVMs.list(group, name, WITH_STATUS),
+  reply: machinePage,
 }));
 
 // A Flexible set's instances are ordinary machines, and its own list has no power states.
-const flexibleInstances = sharedList((group, name, { spec }) => {
+const flexibleInstances = sharedList<Machine>((group, name, { spec }) => {
   const id = idOf(spec.subscriptionId, group, [...SCALE_SETS, name]);
-  const query = { ...WITH_STATUS, $filter: `'virtualMachineScaleSet/id' eq '${id}'` };
-  return { ...machineList, group, query };
+  const options = { ...WITH_STATUS, filter: `'virtualMachineScaleSet/id' eq '${id}'` };
+  return {
+    ...machineList,
+    group,
+    compute: (client) => client.virtualMachines.list(group, options),
+  };
 });
 
 export const instancesOf = (context: ListContext, { name, isFlexible }: ScaleSet) =>
@@ -138,6 +170,6 @@ const usagePage = pageOf(
 export const listUsages = (location: string, account: AzureAccount) =>
   readAll(account, {
     operation: 'usage.list',
-    path: ['Microsoft.Compute', 'locations', location, 'usages'],
+    compute: (client) => client.usage.list(location),
     reply: usagePage,
   });

@@ -12,8 +12,11 @@ it.each(['crds', '--help'])('%s loads no SDK', async (command) => {
   expect(await sdksLoadedBy((options) => runProgram(main, [command], options))).toEqual([]);
 });
 
-it('a check loads the SDK that signs in, and no management SDK', async () => {
-  const { objects } = scenario('check', { ...SCALE_SET, loadBalancer: { name: 'api' } });
+it.each([
+  ['a load balancer', { loadBalancer: { name: 'api' } }, ['identity']],
+  ['a scale set', SCALE_SET, ['arm-compute', 'identity']],
+])('a check of %s loads only the SDKs that it needs', async (_, spec, sdks) => {
+  const { objects } = scenario('check', spec);
   const loaded = await sdksLoadedBy((options) => runCheck(fixture, objects, options));
-  expect([...new Set(loaded)]).toEqual(['identity']);
+  expect(loaded.sort()).toEqual(sdks);
 });

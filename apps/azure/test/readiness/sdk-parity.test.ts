@@ -1,5 +1,6 @@
 // Bellwether and its simulator could share a mistake about Azure. Microsoft's own SDKs are the judge:
-// they must ask for the same URLs, and find in the simulator's replies what Bellwether finds.
+// they must ask for the same URLs, and find in the simulator's replies what Bellwether finds. Compute's
+// makes Bellwether's requests too, but there its API version is replaced and it reads no reply.
 import { readFileSync } from 'node:fs';
 import { Agent } from 'node:https';
 import { ComputeManagementClient } from '@azure/arm-compute';
@@ -90,8 +91,10 @@ it('asks as the SDKs do, with API versions of its own', async () => {
   expect(new Set(ours.map(withoutVersion))).toEqual(
     new Set(urls().slice(ours.length).map(withoutVersion)),
   );
-  expect(new Set(ours.map(({ searchParams }) => searchParams.get('api-version')))).toEqual(
-    new Set(['2021-04-01', '2023-09-01', '2024-07-01']),
+  const versionOf = ({ pathname, searchParams }) =>
+    `${/Microsoft\.(\w+)/.exec(pathname)[1]} ${searchParams.getAll('api-version').join()}`;
+  expect(new Set(ours.map(versionOf))).toEqual(
+    new Set(['Compute 2024-07-01', 'Network 2023-09-01', 'Resources 2021-04-01']),
   );
   expect(await first(network.virtualNetworks.list('prod'))).toMatchObject({
     subnets: [{ name: 'a', ...provisioned }],
