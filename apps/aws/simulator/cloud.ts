@@ -1,10 +1,10 @@
 // What the simulated AWS holds. Tests change these maps and fields directly.
 import { randomBytes } from 'node:crypto';
-import type { EksCluster } from './eks.ts';
-import type { InstanceStatusEvent } from './instance-status.ts';
-import type { LifecycleAction, LifecycleHook } from './lifecycle.ts';
-import type { ClassicLoadBalancer, LoadBalancer } from './load-balancing.ts';
-import type { Queue } from './sqs.ts';
+import type { EksCluster } from './services/eks.ts';
+import type { InstanceStatusEvent } from './services/instance-status.ts';
+import type { LifecycleAction, LifecycleHook } from './services/lifecycle.ts';
+import type { ClassicLoadBalancer, LoadBalancer } from './services/load-balancing.ts';
+import type { Queue } from './services/sqs.ts';
 
 export interface Tagged {
   tags?: Record<string, string>;

@@ -1,6 +1,6 @@
 // What AWS puts into a queue, in the forms that its manuals give.
 import { randomUUID } from 'node:crypto';
-import type { LifecycleHook } from './lifecycle.ts';
+import type { LifecycleHook } from './services/lifecycle.ts';
 
 const event = (source: string, type: string, detail: object, time: Date) => ({
   version: '0',

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import { misbehaveOnWire, type WireFault } from '@bellwether/testkit';
-import { sendEksError } from './eks.ts';
+import { sendEksError } from './services/eks.ts';
 import { ApiError, errorXml, resultXml, type Call } from './protocol.ts';
-import { sendSqsError } from './sqs.ts';
+import { sendSqsError } from './services/sqs.ts';
 
 export type Fault =
   /** An error, whose text holds a new request ID each time. `retryAfter` is the header's value. */

@@ -4,16 +4,16 @@ import { text } from 'node:stream/consumers';
 import { CallRecord, Faults, serveOnLoopback } from '@bellwether/testkit';
 import { addAccount, type Account } from './account.ts';
 import { authenticate, authorize, parseAuthorization } from './auth.ts';
-import { autoscaling } from './auto-scaling.ts';
+import { autoscaling } from './services/auto-scaling.ts';
 import { Cloud, noResources, type AccessKey } from './cloud.ts';
-import { ec2 } from './ec2.ts';
-import { answerEks, eksRequestOf, sendJson } from './eks.ts';
+import { ec2 } from './services/ec2.ts';
+import { answerEks, eksRequestOf, sendJson } from './services/eks.ts';
 import { misbehave, send, sendError, type Fault } from './faults.ts';
-import { lifecycle } from './lifecycle.ts';
-import { elb, elbv2 } from './load-balancing.ts';
+import { lifecycle } from './services/lifecycle.ts';
+import { elb, elbv2 } from './services/load-balancing.ts';
 import { ApiError, resultXml, services, type Call, type Service } from './protocol.ts';
-import { answerSqs, Queue, sqsActionOf } from './sqs.ts';
-import { assumeRoleWithWebIdentity, sts } from './sts.ts';
+import { answerSqs, Queue, sqsActionOf } from './services/sqs.ts';
+import { assumeRoleWithWebIdentity, sts } from './services/sts.ts';
 
 const actions = { ec2, autoscaling: { ...autoscaling, ...lifecycle }, elb, elbv2, sts };
 

@@ -2,10 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { startMetadataSimulator as startAwsMetadata } from '@bellwether/aws/simulator';
 import { startMetadataSimulator as startAzureMetadata } from '@bellwether/azure/simulator';
 import { conditionOf, scrape, startProgram, waitFor, type MetadataCall } from '@bellwether/testkit';
-import { mainOf } from '../setup/apps.js';
-import { median, type Bench } from './figure.ts';
+import { mainOf } from '../../setup/apps.js';
+import { median, type Bench } from '../figure.ts';
 import { imageNode } from './image-node.ts';
-import { cpuMs, memoryMiB } from './usage.ts';
+import { cpuMs, memoryMiB } from '../usage.ts';
 
 const TRIALS = 25;
 const SETTLE_MS = 60_000;

@@ -2,9 +2,9 @@ import { availableParallelism } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { createBudget, createPod, keepWatching, startChild, waitFor } from '@bellwether/testkit';
 import { startAgent } from './agents.ts';
-import { median, type Bench } from './figure.ts';
-import { inParallel } from './site.ts';
-import { memoryMiB } from './usage.ts';
+import { median, type Bench } from '../figure.ts';
+import { inParallel } from '../site.ts';
+import { memoryMiB } from '../usage.ts';
 
 const ROUNDS = 3;
 const AWS_POLL_MS = 250;

@@ -4,11 +4,11 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { startOpenStackSimulator } from '@bellwether/openstack/simulator';
 import { conditionOf, scrape, startProgram, waitFor } from '@bellwether/testkit';
-import { mainOf } from '../setup/apps.js';
-import { median, type Bench } from './figure.ts';
+import { mainOf } from '../../setup/apps.js';
+import { median, type Bench } from '../figure.ts';
 import { imageNode } from './image-node.ts';
-import { inParallel } from './site.ts';
-import { memoryMiB } from './usage.ts';
+import { inParallel } from '../site.ts';
+import { memoryMiB } from '../usage.ts';
 
 const SERVERS = 20_000;
 const NODES = 5000;

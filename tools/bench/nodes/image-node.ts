@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { installFromConda } from '../setup/conda.js';
+import { installFromConda } from '../../setup/conda.js';
 
 /** The path of the Node that the images carry, in conda-forge's build. */
 export async function imageNode(): Promise<string> {

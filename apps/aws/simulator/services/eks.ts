@@ -1,7 +1,7 @@
 // EKS, which takes its parameters in the path and answers in JSON.
 import type { ServerResponse } from 'node:http';
-import type { Tagged } from './cloud.ts';
-import { ApiError, pageOf } from './protocol.ts';
+import type { Tagged } from '../cloud.ts';
+import { ApiError, pageOf } from '../protocol.ts';
 
 const MAX_PAGE = 100;
 

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { queueEvents, resourceId, startAwsSimulator } from '@bellwether/aws/simulator';
 import { conditionOf, keepWatching, startProgram, waitFor } from '@bellwether/testkit';
-import { mainOf } from '../setup/apps.js';
-import type { Bench } from './figure.ts';
-import { inParallel } from './site.ts';
-import { memoryMiB } from './usage.ts';
+import { mainOf } from '../../setup/apps.js';
+import type { Bench } from '../figure.ts';
+import { inParallel } from '../site.ts';
+import { memoryMiB } from '../usage.ts';
 
 const NODES = 5000;
 const BURST = 500;

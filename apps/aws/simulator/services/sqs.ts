@@ -2,7 +2,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ApiError } from './protocol.ts';
+import { ApiError } from '../protocol.ts';
 
 const MAX_BATCH = 10;
 const MAX_WAIT_SECONDS = 20;

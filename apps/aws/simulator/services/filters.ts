@@ -1,6 +1,6 @@
 // EC2's and Auto Scaling's filters: a resource must match them all, each by any of its values.
-import type { Tagged } from './cloud.ts';
-import { ApiError, listParam } from './protocol.ts';
+import type { Tagged } from '../cloud.ts';
+import { ApiError, listParam } from '../protocol.ts';
 
 const MAX_FILTER_VALUES = 200;
 

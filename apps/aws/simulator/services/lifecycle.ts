@@ -1,6 +1,6 @@
 // Lifecycle hooks, which hold an instance in a wait state until each is completed or times out.
-import type { AutoScalingGroup, GroupMember, Resources } from './cloud.ts';
-import { ApiError, listParam, type Actions, type Query } from './protocol.ts';
+import type { AutoScalingGroup, GroupMember, Resources } from '../cloud.ts';
+import { ApiError, listParam, type Actions, type Query } from '../protocol.ts';
 
 const MAX_INSTANCE_IDS = 50;
 

@@ -1,7 +1,7 @@
-import type { Ec2Instance, Tagged } from './cloud.ts';
+import type { Ec2Instance, Tagged } from '../cloud.ts';
 import { filterOf, type Fields } from './filters.ts';
 import { eventsSetOf, filterStatuses } from './instance-status.ts';
-import { ApiError, listParam, pageOf, type Actions, type Query } from './protocol.ts';
+import { ApiError, listParam, pageOf, type Actions, type Query } from '../protocol.ts';
 
 const MAX_STATUS_IDS = 100;
 

@@ -1,7 +1,7 @@
-import { resourceId } from './cloud.ts';
+import { resourceId } from '../cloud.ts';
 import { filterOf } from './filters.ts';
 import { lifecycleStateOf } from './lifecycle.ts';
-import { ApiError, listParam, pageOf, tagsOf, type Actions } from './protocol.ts';
+import { ApiError, listParam, pageOf, tagsOf, type Actions } from '../protocol.ts';
 
 export const autoscaling: Actions = {
   DescribeAutoScalingGroups({ params, resources, pageSize }) {

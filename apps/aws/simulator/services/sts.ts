@@ -1,5 +1,5 @@
-import { callerArn, type Cloud, type Role } from './cloud.ts';
-import { ApiError, type Actions, type Elements } from './protocol.ts';
+import { callerArn, type Cloud, type Role } from '../cloud.ts';
+import { ApiError, type Actions, type Elements } from '../protocol.ts';
 
 function startSession(cloud: Cloud, role: Role, params: URLSearchParams): Elements {
   const name = params.get('RoleSessionName') ?? '';

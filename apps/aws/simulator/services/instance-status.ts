@@ -1,6 +1,6 @@
 // DescribeInstanceStatus's scheduled events and filters.
-import type { Ec2Instance } from './cloud.ts';
-import { ApiError, listParam } from './protocol.ts';
+import type { Ec2Instance } from '../cloud.ts';
+import { ApiError, listParam } from '../protocol.ts';
 
 export interface InstanceStatusEvent {
   id: string;

@@ -1,6 +1,6 @@
 // Two APIs with one host and the same action names: the version tells them apart.
-import type { Tagged } from './cloud.ts';
-import { ApiError, listParam, pageOf, tagsOf, type Actions, type Query } from './protocol.ts';
+import type { Tagged } from '../cloud.ts';
+import { ApiError, listParam, pageOf, tagsOf, type Actions, type Query } from '../protocol.ts';
 
 const MAX_NAMES = 20;
 const MAX_PAGE = 400;
