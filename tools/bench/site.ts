@@ -31,7 +31,7 @@ export type Site = Awaited<ReturnType<typeof openSite>>;
 export async function openSite(
   { plane, onCleanup }: Bench,
   cloud: Cloud,
-  startFleet = fleets[cloud],
+  startFleet = () => fleets[cloud](),
 ) {
   const fleet = await startFleet();
   onCleanup(fleet.stop);

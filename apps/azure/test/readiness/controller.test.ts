@@ -92,7 +92,8 @@ describe.concurrent('the controller', () => {
   });
 
   it('makes the example of its page ready', async ({ expect }) => {
-    const { namespace, group, principal, subscription, subscriptionId } = await createTenant(fixture);
+    const { namespace, group, principal, subscription, subscriptionId } =
+      await createTenant(fixture);
     const succeeded = { state: 'Succeeded', tags: { cluster: 'prod', role: 'node' } };
     group.subnets.set('prod-vnet/nodes', succeeded);
     group.scaleSets.set('pool1', succeeded);

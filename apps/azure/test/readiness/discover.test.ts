@@ -32,7 +32,9 @@ async function stored(input) {
       .trim()
       .split('\n')
       .map((line) => {
-        const { interval, ...spec } = JSON.parse(line.slice(line.indexOf(' ')));
+        const spec = JSON.parse(line.slice(line.indexOf(' ')));
+        // The API server's default, not ours.
+        delete spec.interval;
         return [line.split(' ')[0], spec];
       }),
   );
