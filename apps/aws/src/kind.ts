@@ -1,10 +1,10 @@
 import {
-  celRule,
   commonSpecFields,
   defineCheckKind,
   idList,
   minReady,
   namedOrSelected,
+  needing,
   tagMap,
 } from '@bellwether/core/provider';
 import * as z from 'zod';
@@ -73,75 +73,67 @@ const section = <Shape extends z.ZodRawShape>(shape: Shape) =>
   namedOrSelected(z.strictObject(shape), Object.keys(shape).slice(0, 1));
 
 /** A section that names one resource has nothing to count, unless it selects. */
-function sectionOfOne<Shape extends z.ZodRawShape>(shape: Shape) {
-  const message = 'needs tags to have a minReady';
-  const own = section(shape);
-  return own
-    .refine((value) => Reflect.get(value, 'minReady') === undefined || 'tags' in value, message)
-    .meta(celRule('!has(self.minReady) || has(self.tags)', message, own));
-}
+const sectionOfOne = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  needing(section(shape), 'minReady', 'tags', 'needs tags to have a minReady');
 
 const idsOrTags = (prefix: string) => ({ ids: idList(awsId(prefix)).optional(), ...selector });
 
-const needsRole = 'needs roleArn to have an externalId';
-
-const spec = z
-  .strictObject({
-    ...commonSpecFields({ kinds: identityKinds }),
-    region: region.describe('The region that holds all that is named here.'),
-    roleArn: roleArn
-      .optional()
-      .describe("A role to assume with the credentials, unless they are a Cluster API identity's."),
-    externalId: externalId
-      .optional()
-      .describe('The external ID that the trust policy of roleArn asks for.'),
-    vpc: sectionOfOne({ id: awsId('vpc').optional(), ...selector })
-      .optional()
-      .describe('Gives the condition VpcReady.'),
-    subnets: section({
-      ...idsOrTags('subnet'),
-      minFreeAddresses: count(65_536).describe(
-        'The fewest free IPv4 addresses that each subnet must have.',
-      ),
-    })
-      .optional()
-      .describe('Gives the condition SubnetsReady.'),
-    securityGroups: section(idsOrTags('sg'))
-      .optional()
-      .describe('Gives the condition SecurityGroupsReady: all exist.'),
-    natGateways: section(idsOrTags('nat'))
-      .optional()
-      .describe('Gives the condition NatGatewaysReady.'),
-    instances: section(idsOrTags('i'))
-      .optional()
-      .describe('Gives the condition InstancesReady: all run and pass their status checks.'),
-    autoScalingGroup: section({
-      name: groupName.optional(),
-      ...selector,
-      minReady: minReady.describe(
-        'This many healthy instances in service are enough, in all the groups together.',
-      ),
-    })
-      .optional()
-      .describe('Gives the condition AutoScalingGroupReady: its desired capacity is in service.'),
-    loadBalancer: sectionOfOne({
-      name: loadBalancerName.optional(),
-      ...selector,
-      classic: z.boolean().optional().describe('True for a Classic Load Balancer.'),
-      minHealthyTargets: count(10_000).describe(
-        'The fewest healthy targets that each of its target groups must have.',
-      ),
-    })
-      .optional()
-      .describe('Gives the condition LoadBalancerReady.'),
-    eksCluster: sectionOfOne({ name: clusterName.optional(), ...selector })
-      .optional()
-      .describe(
-        'Gives the condition EksClusterReady: it is active, and it and its node groups are healthy.',
-      ),
+const fields = z.strictObject({
+  ...commonSpecFields({ kinds: identityKinds }),
+  region: region.describe('The region that holds all that is named here.'),
+  roleArn: roleArn
+    .optional()
+    .describe("A role to assume with the credentials, unless they are a Cluster API identity's."),
+  externalId: externalId
+    .optional()
+    .describe('The external ID that the trust policy of roleArn asks for.'),
+  vpc: sectionOfOne({ id: awsId('vpc').optional(), ...selector })
+    .optional()
+    .describe('Gives the condition VpcReady.'),
+  subnets: section({
+    ...idsOrTags('subnet'),
+    minFreeAddresses: count(65_536).describe(
+      'The fewest free IPv4 addresses that each subnet must have.',
+    ),
   })
-  .refine((value) => value.externalId === undefined || value.roleArn !== undefined, needsRole)
-  .meta(celRule('!has(self.externalId) || has(self.roleArn)', needsRole));
+    .optional()
+    .describe('Gives the condition SubnetsReady.'),
+  securityGroups: section(idsOrTags('sg'))
+    .optional()
+    .describe('Gives the condition SecurityGroupsReady: all exist.'),
+  natGateways: section(idsOrTags('nat'))
+    .optional()
+    .describe('Gives the condition NatGatewaysReady.'),
+  instances: section(idsOrTags('i'))
+    .optional()
+    .describe('Gives the condition InstancesReady: all run and pass their status checks.'),
+  autoScalingGroup: section({
+    name: groupName.optional(),
+    ...selector,
+    minReady: minReady.describe(
+      'This many healthy instances in service are enough, in all the groups together.',
+    ),
+  })
+    .optional()
+    .describe('Gives the condition AutoScalingGroupReady: its desired capacity is in service.'),
+  loadBalancer: sectionOfOne({
+    name: loadBalancerName.optional(),
+    ...selector,
+    classic: z.boolean().optional().describe('True for a Classic Load Balancer.'),
+    minHealthyTargets: count(10_000).describe(
+      'The fewest healthy targets that each of its target groups must have.',
+    ),
+  })
+    .optional()
+    .describe('Gives the condition LoadBalancerReady.'),
+  eksCluster: sectionOfOne({ name: clusterName.optional(), ...selector })
+    .optional()
+    .describe(
+      'Gives the condition EksClusterReady: it is active, and it and its node groups are healthy.',
+    ),
+});
+
+const spec = needing(fields, 'externalId', 'roleArn', 'needs roleArn to have an externalId');
 
 export type AwsSpec = z.infer<typeof spec>;
 

@@ -1,10 +1,10 @@
 import {
-  celRule,
   commonSpecFields,
   defineCheckKind,
   idList,
   minReady,
   namedOrSelected,
+  needing,
   tagMap,
 } from '@bellwether/core/provider';
 import * as z from 'zod';
@@ -31,8 +31,6 @@ export const subscriptionId = z
   .regex(guidPattern, "must be a subscription's ID, which is a GUID");
 export const resourceGroup = azureName(90);
 
-const celRules = 'x-kubernetes-validations';
-
 const deployment = z
   .string()
   .max(64, 'must be at most 64 characters')
@@ -44,18 +42,6 @@ const tags = tagMap.optional();
 
 const count = (max: number) =>
   z.int('must be a whole number').min(0, 'must be at least 0').max(max, `must be at most ${max}`);
-
-/** Takes `field` only beside `other`. */
-function needing<Section extends z.ZodObject>(section: Section, field: string, other: string) {
-  const message = `takes ${field} only with ${other}`;
-  const has = (value: object, name: string) => Reflect.get(value, name) !== undefined;
-  // Metadata replaces that of the same name, so the section's own rules are carried over.
-  const earlier = (section.meta()?.[celRules] ?? []) as unknown[];
-  const added = celRule(`!has(self.${field}) || has(self.${other})`, message)[celRules];
-  return section
-    .refine((value) => !has(value, field) || has(value, other), message)
-    .meta({ [celRules]: [...earlier, ...added] });
-}
 
 /** One resource by its name, or all that have the tags. */
 const oneOrSelected = (maxNameLength: number) =>

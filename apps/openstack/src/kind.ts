@@ -1,5 +1,4 @@
 import {
-  celRule,
   commonSpecFields,
   defineCheckKind,
   idList,
@@ -7,6 +6,7 @@ import {
   namedOrSelected,
   tagList,
   tagMap,
+  withRule,
 } from '@bellwether/core/provider';
 import * as z from 'zod';
 
@@ -24,18 +24,6 @@ export const serverTags = tagList(
     .max(60, "must be at most 60 characters, as Nova's tags are")
     .regex(/^[^,/]+$/, "must not be empty or hold a comma or a slash, as Nova's tags cannot"),
 );
-
-/** Adds a rule to those that the section has, for us and for the API server. */
-function withRule<Section extends z.ZodObject>(
-  section: Section,
-  holds: (value: z.output<Section>) => boolean,
-  rule: string,
-  message: string,
-): Section {
-  const key = 'x-kubernetes-validations';
-  const rules = [section.meta()?.[key] ?? [], celRule(rule, message)[key]].flat();
-  return section.refine(holds, message).meta({ [key]: rules });
-}
 
 const oneOrTagged = z.strictObject({
   id: uuid.optional(),

@@ -5,13 +5,33 @@ import { durationHint, durationMs, durationPattern } from '../util/duration.ts';
 const maxIdsPerSection = 1000;
 const rulesKey = 'x-kubernetes-validations';
 
-/**
- * A rule that the API server enforces. Give the zod schema a `refine` that says the same. A schema's
- * earlier rules are replaced, unless it is given as `keeping`.
- */
-export function celRule(rule: string, message: string, keeping?: z.ZodType) {
-  const earlier = (keeping?.meta()?.[rulesKey] ?? []) as unknown[];
-  return { [rulesKey]: [...earlier, { rule, message }] };
+/** A rule that the API server enforces. Give the zod schema a `refine` that says the same. */
+export function celRule(rule: string, message: string) {
+  return { [rulesKey]: [{ rule, message }] };
+}
+
+/** Adds a rule to those that a schema has: `holds` for us, and the same in CEL for the API server. */
+export function withRule<Schema extends z.ZodType>(
+  schema: Schema,
+  holds: (value: z.output<Schema>) => boolean,
+  cel: string,
+  message: string,
+): Schema {
+  // Metadata replaces that of the same name.
+  const rules = [schema.meta()?.[rulesKey] ?? [], celRule(cel, message)[rulesKey]].flat();
+  return schema.refine(holds, message).meta({ [rulesKey]: rules });
+}
+
+/** Takes `field` only beside `other`. */
+export function needing<Section extends z.ZodObject>(
+  section: Section,
+  field: string,
+  other: string,
+  message = `takes ${field} only with ${other}`,
+): Section {
+  const has = (value: object, name: string) => Reflect.get(value, name) !== undefined;
+  const holds = (value: object) => !has(value, field) || has(value, other);
+  return withRule(section, holds, `!has(self.${field}) || has(self.${other})`, message);
 }
 
 /** The IDs or names of a section's resources. */
@@ -108,9 +128,8 @@ export function defineCheckKind<Spec extends CheckSpec>(definition: {
   const sections = Object.keys(conditions);
   const message = `needs at least one of ${sections.join(', ')}`;
   const rule = sections.map((section) => `has(self.${section})`).join(' || ');
-  const spec = definition.spec
-    .refine((value) => sections.some((section) => section in value), message)
-    .meta(celRule(rule, message, definition.spec));
+  const hasSection = (value: Spec) => sections.some((section) => section in value);
+  const spec = withRule(definition.spec, hasSection, rule, message);
   return {
     name: `${cloud}Check`,
     resource: checkResource(cloud),

@@ -12,7 +12,7 @@ import {
 } from '../status/finding.ts';
 import { summarizeFindings } from '../status/summary.ts';
 import { compareText } from '../util/text.ts';
-import { celRule } from './kind.ts';
+import { withRule } from './kind.ts';
 import { absent } from './probe-helpers.ts';
 
 export const maxMatches = 10_000;
@@ -56,9 +56,8 @@ export function namedOrSelected<Section extends z.ZodObject>(
     fields.some((field) => Reflect.get(value, field) !== undefined);
   const cel = (fields: readonly string[]) =>
     fields.map((field) => `has(self.${field})`).join(' || ');
-  return section
-    .refine((value) => hasAny(value, named) !== hasAny(value, selectors), message)
-    .meta(celRule(`(${cel(named)}) != (${cel(selectors)})`, message));
+  const holds = (value: object) => hasAny(value, named) !== hasAny(value, selectors);
+  return withRule(section, holds, `(${cel(named)}) != (${cel(selectors)})`, message);
 }
 
 /** A cloud may drop a filter or read it as a pattern, so each reply is matched again. */
