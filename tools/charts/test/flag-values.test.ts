@@ -13,7 +13,9 @@ test.for(APPS)(
     const helps = await Promise.all(
       commands.map(async (command) => (await runProgram(mainOf(app), [command, '--help'])).stdout),
     );
-    const named = [...helps.join('').matchAll(/\(chart:\s+([\w.]+)\)/g)].map(([, value]) => value);
+    const named = [...helps.join('').matchAll(/In\s+the\s+chart:\s+([\w.]+)/g)].map(
+      ([, value]) => value,
+    );
     const schema = readChartFile(app, 'values.schema.json');
     const exists = (value) => value.split('.').reduce((at, name) => at?.properties?.[name], schema);
     expect(named.filter((value) => !exists(value))).toEqual([]);

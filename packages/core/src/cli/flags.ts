@@ -48,7 +48,7 @@ export function addFlags(
   for (const [name, flag] of Object.entries(flags)) {
     const spelling = `${flag.short ? `-${flag.short}, ` : ''}--${kebabCase(name)}`;
     const chartValue = chartValues?.get(name);
-    const help = chartValue ? `${flag.help} (chart: ${chartValue})` : flag.help;
+    const help = chartValue ? `${flag.help}. In the chart: ${chartValue}` : flag.help;
     // A switch takes an optional value, or `BELLWETHER_DRY_RUN=false` would turn it on.
     const option = flag.value
       ? new Option(`${spelling} <${flag.value}>`, help).default(flag.default, flag.default)
