@@ -30,8 +30,10 @@ test("50 servers deleted at once are marked by one poll, though a node's drain i
   );
   await agent.stop();
 
+  // The drains that follow write conditions too.
+  const isMark = ({ body }) => body.status.conditions.some(({ type }) => type === 'Terminating');
   const marks = (await fleet.writes({ subresource: 'status' })).filter(
-    ({ name }) => name !== stuck.id,
+    (write) => write.name !== stuck.id && isMark(write),
   );
   context
     .expect(marks.map(({ name, code }) => `${name} ${code}`).sort())
