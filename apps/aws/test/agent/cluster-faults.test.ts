@@ -1,4 +1,6 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { readYaml } from '@bellwether/core/provider';
 import { freePort } from '@bellwether/testkit';
 import { describe, test } from 'vitest';
 import { useWorkers } from './actions.ts';
@@ -38,6 +40,28 @@ describe.concurrent('the agent', () => {
     await node.reaches({});
     context.expect((await nodeWrites(node)).length).toBeLessThan(35);
     context.expect(problems(agent).length).toBeLessThan(10);
+  });
+
+  test('keeps a notice while its exec plugin first fails and then hangs', async (context) => {
+    const node = await worker(context);
+    const { cert, key } = await node.plane.issueCertificate(node.identity);
+    const apiVersion = 'client.authentication.k8s.io/v1';
+    const status = { clientCertificateData: cert, clientKeyData: key };
+    const [runs, credential] = [`${node.kubeconfig}.runs`, `${node.kubeconfig}.json`];
+    writeFileSync(credential, JSON.stringify({ apiVersion, kind: 'ExecCredential', status }));
+    const script = `echo >> ${runs}
+      case $(($(wc -l < ${runs}))) in 1) exit 1;; 2) exec sleep 600;; esac
+      cat ${credential}`;
+    const [{ value: config }] = readYaml('kubeconfig', readFileSync(node.kubeconfig, 'utf8'));
+    config.users[0].user = { exec: { apiVersion, command: 'sh', args: ['-c', script] } };
+    writeFileSync(node.kubeconfig, JSON.stringify(config));
+
+    const web = await node.pod('web');
+    node.interruptIn(120);
+    await node.start('--action=drain');
+    await node.becomes('True');
+    await web.stopping();
+    context.expect(readFileSync(runs, 'utf8')).toBe('\n\n\n');
   });
 
   test('drains though a policy refuses the mark, and marks once it may', async (context) => {
