@@ -9,7 +9,7 @@ import {
 import manifest from '../package.json' with { type: 'json' };
 import { clusterApiFlags } from './bindings/flags.ts';
 import { awsCoordinatorFlags, regionToCall } from './coordinator/flags.ts';
-import { discoverFlags } from './discovery/flags.ts';
+import { discoverFlags } from './discover/flags.ts';
 import { validateEndpoints } from './endpoints.ts';
 import { awsCheck } from './kind.ts';
 import { metadataUrls, noticeFlags } from './notices/flags.ts';
@@ -44,7 +44,7 @@ await runCommandLine({
       kind: awsCheck,
       flags: discoverFlags,
       async load({ region }) {
-        const { awsDiscovery } = await import('./discovery/index.ts');
+        const { awsDiscovery } = await import('./discover/index.ts');
         return awsDiscovery(region, () => loadProvider('discover'));
       },
     }),
