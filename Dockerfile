@@ -2,7 +2,7 @@
 ARG DISTROLESS=gcr.io/distroless/cc-debian13:nonroot
 # Distroless has no tag for a version of Node, and 24.17 and 24.18 reject an IPv6 address in a
 # certificate, such as an API server's.
-ARG NODE_IMAGE=docker.io/library/node:24.21.0-trixie-slim
+ARG NODE_IMAGE=docker.io/library/node:24.24.0-trixie-slim
 # Replaces both, and then neither is pulled.
 ARG BASE_IMAGE
 
