@@ -37,15 +37,12 @@ export function registerCheckMetrics(
       }
     },
   );
-  metrics.sampled(
+  metrics.streamed(
     'check_phase',
     '1 for the present phase of each check that has been probed and is not suspended.',
-    ['kind', 'namespace', 'name', 'phase'],
     function* () {
-      for (const {
-        metadata: { namespace, name },
-        status,
-      } of active()) {
+      for (const { metadata, status } of active()) {
+        const { namespace, name } = metadata;
         if (status?.phase) yield [{ kind, namespace, name, phase: status.phase }, 1];
       }
     },
