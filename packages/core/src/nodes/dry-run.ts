@@ -2,7 +2,7 @@ import { listAll } from '../kube/list.ts';
 import type { ReconcileContext, Result } from '../runtime/controller.ts';
 import type { Clock } from '../util/clock.ts';
 import { keyOf } from '../util/object-key.ts';
-import { conditionsFor, cordonChange, undoChange } from './drain/cordon.ts';
+import { causesOf, cordonChange, undoChange } from './drain/cordon.ts';
 import { inEvictionOrder } from './drain/eviction-plan.ts';
 import { planFor } from './drain/plan.ts';
 import { mustLeave, podSchema, podsOn } from './drain/pods.ts';
@@ -38,7 +38,7 @@ export class DryRun {
     if (plan.isOver && undoChange(node)) lines.push('Would undo what an earlier run did.');
     if (plan.waitingFor.length > 0) lines.push('Would wait for a turn, and then cordon and drain.');
     if (cordonChange(node, plan.cordonFor)) {
-      lines.push(`Would cordon for ${conditionsFor(plan.cordonFor).join(', ')}.`);
+      lines.push(`Would cordon for ${causesOf(plan.cordonFor).join(', ')}.`);
     }
     if (plan.drainFor.length + plan.waitingFor.length > 0) {
       const skip = (problem: string) => log.warn(problem);

@@ -9,7 +9,7 @@ export const nodes = coreResource('nodes');
 
 /** Takes a node out of Services' load balancers. A node may set it on itself. */
 export const exclusionLabel = 'node.kubernetes.io/exclude-from-external-load-balancers';
-/** The conditions for which Bellwether has cordoned the node, with commas between. */
+/** The conditions for which Bellwether has cordoned the node, or `Drill`, with commas between. */
 export const cordonAnnotation = 'bellwether.dev/cordoned-for';
 /** Tells that the out-of-service taint is Bellwether's. */
 export const outOfServiceAnnotation = 'bellwether.dev/out-of-service';

@@ -1,9 +1,10 @@
 // The writes that cordon a node and undo that, as merge patches.
 import { fieldManager } from '../../kube/client.ts';
-import type { Notice } from '../../provider/notice.ts';
 import type { Step } from '../node-reporter.ts';
 import { cordonAnnotation, exclusionLabel, type Node } from '../node.ts';
+import { isDrill } from '../notices/drill.ts';
 import { marks } from '../notices/marks.ts';
+import type { NoticeRecord } from '../notices/record.ts';
 
 /** How a Node shows that a step was taken, and by Bellwether. */
 export const showsStep = {
@@ -18,8 +19,9 @@ export interface NodeChange {
   steps: [step: keyof typeof showsStep, message: string][];
 }
 
-export const conditionsFor = (notices: readonly Notice[]): string[] => [
-  ...new Set(notices.map(({ kind }) => marks[kind].type)),
+/** Their conditions. A drill is a cause apart, so that its cordon is never taken for a real one. */
+export const causesOf = (notices: readonly NoticeRecord[]): string[] => [
+  ...new Set(notices.map((notice) => (isDrill(notice) ? 'Drill' : marks[notice.kind].type))),
 ];
 
 /**
@@ -33,9 +35,9 @@ function claim({ metadata: { uid, resourceVersion }, hasManagers }: Node): objec
   return { uid, resourceVersion, managedFields: [{ ...entry, ...fields }] };
 }
 
-/** Each condition earns one cordon: a person who then uncordons the node has the last word. */
-export function cordonChange(node: Node, notices: readonly Notice[]): NodeChange | undefined {
-  const fresh = conditionsFor(notices).filter((type) => !node.cordonedFor.includes(type));
+/** Each cause earns one cordon: a person who then uncordons the node has the last word. */
+export function cordonChange(node: Node, notices: readonly NoticeRecord[]): NodeChange | undefined {
+  const fresh = causesOf(notices).filter((cause) => !node.cordonedFor.includes(cause));
   if (fresh.length === 0 || node.cordon === 'another') return undefined;
   const annotations = { [cordonAnnotation]: [...node.cordonedFor, ...fresh].join(',') };
   return {

@@ -161,6 +161,15 @@ describe('a budget that refuses', () => {
     expect(node.seen.steps).toEqual(['DrainStarted', 'EvictionRefused', 'DrainIncomplete']);
   });
 
+  it('has missed no deadline of a later notice, from the moment that it comes', async () => {
+    const node = filled(1, underBudget, { budgets: { web: 0 } });
+    const drain = node.drain(10);
+    await seconds(10.5);
+    expect(drain.state.reason).toBe('DeadlineMissed');
+    drain.update({ node: drain.node, notices: [...drain.notices, node.notice(120)] });
+    expect(drain.state.reason).toBe('EvictingPods');
+  });
+
   it('is asked again for a later notice', async () => {
     const node = filled(1, underBudget, { budgets: { web: 0 } });
     const drain = node.drain(10);

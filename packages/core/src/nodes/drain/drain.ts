@@ -10,7 +10,7 @@ import type { NoticeRecord } from '../notices/record.ts';
 import type { ActionOptions } from '../options.ts';
 import { waitUntil } from '../requeue.ts';
 import { describePods, drainStates, shownDrain, type DrainState } from './conditions.ts';
-import { conditionsFor } from './cordon.ts';
+import { causesOf } from './cordon.ts';
 import { planEvictions } from './eviction-plan.ts';
 import { Evictor, type EvictorParts } from './evictor.ts';
 import { drainDeadline } from './plan.ts';
@@ -155,11 +155,18 @@ export class Drain {
       else this.#showPods(left);
     } else if (isIdle && now >= stopBy && !this.#missed.has(deadline)) {
       this.#missDeadline(left);
-    } else if (isIdle || now >= this.#showAt || this.state?.reason === 'PodsEvicted') {
+    } else if (isIdle || now >= this.#showAt || this.#hasResumed()) {
       this.#showAt = now + showEveryMs;
       this.#showPods(left);
     }
     return isIdle ? againAt : Math.min(againAt, this.#showAt);
+  }
+
+  /** A new pod, or a later deadline, has made the end that the state tells of untrue. */
+  #hasResumed(): boolean {
+    const reason = this.state?.reason;
+    if (reason === 'DeadlineMissed') return !this.#missed.has(this.deadline);
+    return reason === 'PodsEvicted';
   }
 
   #podsLeft(): Pod[] {
@@ -193,7 +200,7 @@ export class Drain {
   #reportStart(count: number): void {
     const { node, notices } = this.target;
     const by = this.deadline === Infinity ? 'with no deadline' : `by ${timestamp(this.deadline)}`;
-    const message = `Draining for ${conditionsFor(notices).join(', ')}, ${by}. Pods to move: ${count}.`;
+    const message = `Draining for ${causesOf(notices).join(', ')}, ${by}. Pods to move: ${count}.`;
     this.parts.reporter.step(node, 'DrainStarted', message);
   }
 

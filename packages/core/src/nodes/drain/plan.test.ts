@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { epoch as now, minutes, notice, recordedNode, source } from '../../../test/notices.ts';
 import { cordonAnnotation, exclusionLabel, nodeSchema } from '../node.ts';
+import { drillRequest } from '../notices/drill.ts';
 import { cordonChange, undoChange } from './cordon.ts';
 import { drainDeadline, planFor } from './plan.ts';
 import { cappedGrace, mustLeave, podSchema, volumesToDetach } from './pods.ts';
@@ -83,6 +84,37 @@ describe('the plan', () => {
     expect(drainDeadline(overdue, { beganAt: now, timeoutMs: 9 })).toBe(now + 9);
     const termination = notice('termination', { deadline: now + 50, since: 0 });
     expect(drainDeadline(termination, { beganAt: now, timeoutMs: 9 })).toBe(now + 50);
+  });
+});
+
+describe('real maintenance that comes during a drill', () => {
+  const reboot = notice('maintenance', { type: 'Reboot', deadline: now + minutes(9) });
+  function drilled(flags) {
+    const annotations = drillRequest({ since: now, deadline: now + minutes(5) });
+    const recorded = recordedNode({ annotations });
+    const agent = recorded.program([source('cloud')], flags);
+    const planNow = () => planFor(recorded.node(), agent.standing(), recorded.time.now);
+    agent.answer([]);
+    const { patch } = cordonChange(recorded.node(), planNow().cordonFor);
+    Object.assign(recorded.stored.metadata.annotations, patch.metadata.annotations);
+    agent.answer([reboot]);
+    return { ...recorded, planNow };
+  }
+
+  test('takes the mark, though its deadline is later', () => {
+    expect(drilled().condition('MaintenanceScheduled').reason).toBe('Reboot');
+  });
+
+  test('cordons a node that a person has uncordoned to stop the drill', () => {
+    const { node, planNow } = drilled();
+    expect(cordonChange(node(), planNow().cordonFor)?.patch.spec).toEqual({ unschedulable: true });
+  });
+
+  test("does not keep the drill's cordon if it is only to be marked", () => {
+    const { time, planNow } = drilled({ onMaintenance: 'mark' });
+    expect(planNow().isOver).toBe(false);
+    time.now += minutes(5);
+    expect(planNow().isOver).toBe(true);
   });
 });
 

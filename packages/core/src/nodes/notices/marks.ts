@@ -66,8 +66,11 @@ export function conditionChange(
   return [{ type, status, reason, message, lastTransitionTime, lastHeartbeatTime }];
 }
 
-const imminence = ({ underWay, deadline }: Notice) =>
-  underWay ? 0 : Math.floor((deadline ?? Number.MAX_VALUE) / 1000);
+/** A drill comes last, so that it never hides real maintenance. */
+function imminence(notice: NoticeRecord): number {
+  if (isDrill(notice)) return Infinity;
+  return notice.underWay ? 0 : Math.floor((notice.deadline ?? Number.MAX_VALUE) / 1000);
+}
 
 /** The same condition with another reason is somebody else's. */
 export function isMarked(conditions: readonly NodeCondition[], kind: NoticeKind): boolean {
