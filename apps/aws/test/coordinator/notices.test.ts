@@ -11,6 +11,20 @@ const reboot = () => ({
   notBefore: minutesAgo(-24 * 60),
 });
 
+/** Gives its metadata service. */
+async function startAgent(fleet, node) {
+  const metadata = await startMetadataSimulator();
+  onTestFinished(metadata.close);
+  const kubeconfig = await fleet.plane.nodeKubeconfig(node.name);
+  const ofAgent = [
+    `--kubeconfig=${kubeconfig}`,
+    `--node-name=${node.name}`,
+    `--metadata-url=${metadata.url}`,
+  ];
+  fleet.launch(['agent', ...ofAgent, '--poll-interval=50ms', '--action=drain']);
+  return metadata;
+}
+
 test('--poll-cloud marks scale-ins, scheduled events and stops, and withdraws each when it is over', async () => {
   const fleet = await openFleet();
   const [quiet, leaving] = [await fleet.addNode(), await fleet.addNode()];
@@ -160,15 +174,7 @@ test('a warning outlasts a restart, and ends when EC2 has started the instance a
 test('an agent and a coordinator on one Node never undo each other', async () => {
   const fleet = await openFleet();
   const node = await fleet.addNode();
-  const metadata = await startMetadataSimulator();
-  onTestFinished(metadata.close);
-  const kubeconfig = await fleet.plane.nodeKubeconfig(node.name);
-  const ofAgent = [
-    `--kubeconfig=${kubeconfig}`,
-    `--node-name=${node.name}`,
-    `--metadata-url=${metadata.url}`,
-  ];
-  fleet.launch(['agent', ...ofAgent, '--poll-interval=50ms', '--action=drain']);
+  const metadata = await startAgent(fleet, node);
   fleet.start('--poll-cloud', '--action=drain');
   const owners = async () =>
     Object.keys((await node.get()).metadata.annotations).flatMap(
@@ -197,6 +203,32 @@ test('an agent and a coordinator on one Node never undo each other', async () =>
   node.instance.state = 'running';
   await node.becomes('False');
   await eventually('the cordon to go', async () => !(await node.get()).spec.unschedulable);
+});
+
+test('an agent and a coordinator whose deadlines differ agree on how the drain stands', async () => {
+  const fleet = await openFleet({ hooks: [DRAIN_HOOK] });
+  const node = await fleet.addNode();
+  const [pod, budget] = [await node.pod(), await node.budget()];
+  const metadata = await startAgent(fleet, node);
+  fleet.start('--poll-cloud', '--action=drain', '--lifecycle-hooks=drain');
+  node.scaleIn();
+  await node.becomes('True', 'DrainInProgress');
+
+  metadata.instance.interruption = { action: 'terminate', time: new Date(Date.now() + 3000) };
+  await node.event('DrainIncomplete');
+  await fleet.polled('DescribeAutoScalingGroups', 10);
+  const writes = async () => (await node.writes()).length;
+  const before = await writes();
+  await fleet.polled('DescribeAutoScalingGroups', 25);
+  expect(await writes()).toBe(before);
+  expect((await node.condition('Drained')).reason).toBe('DeadlineMissed');
+
+  metadata.instance.interruption = undefined;
+  await node.becomes('True', 'DrainInProgress');
+  await budget.allow(1);
+  await pod.stopping();
+  await pod.finish();
+  await node.becomes('True', 'Drained');
 });
 
 test('--out-of-service taints only a dead Node whose instance is off, until it starts', async () => {

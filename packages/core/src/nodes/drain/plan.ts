@@ -21,6 +21,8 @@ export interface Plan {
   waitingFor: readonly NoticeRecord[];
   /** The drain begins only because it can wait no longer. */
   isForced: boolean;
+  /** Another program's notice calls for a drain too. */
+  isDrainShared: boolean;
   /** No program's notice calls for a drain, as opposed to our not knowing yet. */
   isDrainOver: boolean;
   /** Nor for a cordon. */
@@ -75,6 +77,7 @@ export function planFor(node: Node, standing: Standing, now: number): Plan {
     drainFor: drainFor.every(isDrill) ? drainFor : drainFor.filter((notice) => !isDrill(notice)),
     waitingFor,
     isForced: now >= forcedFrom,
+    isDrainShared: due.some((notice) => notice.action === 'drain' && !own.includes(notice)),
     isDrainOver: !mayStand && !due.some(({ action }) => action === 'drain'),
     // A cordon from a run with other flags stands as long as its notice does.
     isOver:

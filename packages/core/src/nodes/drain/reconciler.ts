@@ -107,7 +107,7 @@ export class DrainReconciler {
 
     const { drain, acknowledger } = acting.draining ?? {};
     const idleState = plan.drainFor.length > 0 ? drainStates.uncordoned : idleStateOf(node, plan);
-    const state = drain ? drain.state : idleState;
+    const state = drain ? drainStateOf(node, plan, drain) : idleState;
     // Side by side, so that a write that fails does not keep the cloud waiting.
     const times = await Promise.all([
       state ? this.#show(node, state, acting) : Infinity,
@@ -188,6 +188,12 @@ export class DrainReconciler {
   #timeAfter(outcome: WriteOutcome): number {
     return this.leader.clock.now() + waitAfter(outcome);
   }
+}
+
+/** A deadline that another program has missed stays on show, or each would undo the other's write. */
+function drainStateOf(node: Node, plan: Plan, { state }: Drain): DrainState | undefined {
+  const hasAnotherMissed = plan.isDrainShared && shownDrain(node)?.reason === 'DeadlineMissed';
+  return hasAnotherMissed && state?.reason === 'EvictingPods' ? undefined : state;
 }
 
 /** What to show while this program does not drain the node. */
