@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { queueEvents } from '../../simulator/index.ts';
-import { DRAIN_HOOK, eventually, LAUNCH_HOOK, useFleet } from './harness.ts';
+import { DRAIN_HOOK, eventually, LAUNCH_HOOK, minutesAgo, useFleet } from './harness.ts';
 
 const openFleet = useFleet();
 const draining = ['--action=drain', '--lifecycle-hooks=drain'];
@@ -123,6 +123,37 @@ test('a drain that ends before the wait begins completes the hook once it does',
   await fleet.polled('CompleteLifecycleAction', 1);
   heal();
   expect(await resultOf(action)).toBe('CONTINUE');
+});
+
+test('a drain that runs out of time before the wait begins has the time of the hook too', async () => {
+  const fleet = await openFleet({ hooks: [DRAIN_HOOK] });
+  const node = await fleet.addNode();
+  const [pod, budget] = [await node.pod(), await node.budget()];
+  node.member.lifecycleState = 'Terminating';
+  fleet.start('--poll-cloud', ...draining, '--drain-timeout=10s');
+  await node.event('DrainIncomplete');
+
+  const [action] = node.scaleIn();
+  await eventually('a deadline', async () => (await node.condition()).message.includes('Deadline'));
+  await fleet.polled(ASK, 8);
+  expect(action.result).toBeUndefined();
+  await budget.allow(1);
+  await pod.stopping();
+  await pod.finish();
+  expect((await node.event('HookCompleted')).message).toContain('the node is drained');
+});
+
+test('a second scale-in has its hook completed, though maintenance kept the node drained in between', async () => {
+  const fleet = await openFleet({ hooks: [DRAIN_HOOK] });
+  const event = { id: 'instance-event-1', code: 'system-reboot', description: 'reboot' };
+  const node = await fleet.addNode({ events: [{ ...event, notBefore: minutesAgo(-9) }] });
+  fleet.start('--poll-cloud', ...draining, '--on-maintenance=drain');
+  await node.becomes('True', 'Drained');
+  expect(await resultOf(node.scaleIn('Warmed:Terminating')[0])).toBe('CONTINUE');
+
+  node.member.lifecycleState = 'InService';
+  await node.becomes('False');
+  expect(await resultOf(node.scaleIn()[0])).toBe('CONTINUE');
 });
 
 test('a hook is completed while EC2 is down, and an instance that has left its group keeps its mark', async () => {

@@ -50,7 +50,10 @@ export interface Cluster {
    * its notices on the Node stand. A Node that is made anew has to be posted for again.
    */
   post(source: Source, id: string, notices: readonly Notice[]): void;
-  /** Tells once how this process's drain for a notice ended. It is not told if a person stops the drain. */
+  /**
+   * Tells how this process's drain for a notice ended, and again if a later deadline changes that.
+   * It is not told if a person stops the drain.
+   */
   onDrainEnded(listener: (id: string, noticeId: string, outcome: DrainOutcome) => void): void;
   /** Polls until the leadership ends, with metrics and a log of failures. */
   poll<Answer>(polled: Polled<Answer>, onAnswer: (answer: Answer) => void): Promise<void>;

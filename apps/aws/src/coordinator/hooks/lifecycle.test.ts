@@ -40,6 +40,8 @@ test.each([
   [{ isNodeReady: false }, undefined],
   [{ deadline: 100_000 }, undefined],
   [{ deadline: 95_000 }, 'the drain ran out of time'],
+  [{ drain: 'outOfTime', deadline: 100_000 }, 'the drain ran out of time'],
+  [{ drain: 'outOfTime', deadline: 100_001 }, undefined],
   [{ drain: 'drained' }, 'the node is drained'],
   [{ hasLostNode: true }, 'the instance has no Node'],
   [{ transition: 'launch', hasLostNode: true }, undefined],

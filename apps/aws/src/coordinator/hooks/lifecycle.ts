@@ -77,6 +77,8 @@ export function reasonToComplete(progress: Progress, now: number): string | unde
   const { transition, isNodeReady, hasLostNode, drain, deadline = Infinity } = progress;
   if (transition === 'launch') return isNodeReady ? 'the Node is Ready' : undefined;
   if (drain === 'drained') return 'the node is drained';
-  if (drain === 'outOfTime' || now >= deadline + overdueAfterMs) return 'the drain ran out of time';
+  // A drain that ran out of time before the wait began goes on, to the hook's deadline.
+  const outOfTimeAt = deadline + (drain === 'outOfTime' ? 0 : overdueAfterMs);
+  if (now >= outOfTimeAt) return 'the drain ran out of time';
   return hasLostNode ? 'the instance has no Node' : undefined;
 }

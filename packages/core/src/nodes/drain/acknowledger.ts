@@ -15,10 +15,10 @@ const maxVolumeWaitMs = 120_000;
 
 export type OnDrainEnded = (node: Node, noticeId: string, outcome: DrainOutcome) => void;
 
-/** Tells, once for each notice, how its drain ended, and the cloud that a drained node's event may start. */
+/** Tells how each notice's drain ended, and the cloud that a drained node's event may start. */
 export class Acknowledger {
   readonly #acknowledged = new Set<string>();
-  readonly #ended = new Set<string>();
+  readonly #ended = new Map<string, DrainOutcome>();
   #drainedAt: number | undefined;
 
   constructor(
@@ -31,6 +31,10 @@ export class Acknowledger {
   /** Gives the time at which to call it again, or Infinity. */
   async reconcile({ node, notices }: DrainTarget, drain: Drain, signal: AbortSignal) {
     const now = this.clock.now();
+    // A notice may end and come again under one ID, while another keeps the drain going.
+    for (const id of this.#ended.keys()) {
+      if (!notices.some((notice) => notice.id === id)) this.#ended.delete(id);
+    }
     const isDrained = drain.state?.reason === 'PodsEvicted';
     this.#drainedAt = isDrained ? (this.#drainedAt ?? now) : undefined;
     const due = notices.filter(
@@ -61,8 +65,8 @@ export class Acknowledger {
 
   #tellEnd(node: Node, notices: readonly NoticeRecord[], outcome: DrainOutcome): void {
     for (const { id } of notices) {
-      if (!this.#ended.has(id)) this.onDrainEnded?.(node, id, outcome);
-      this.#ended.add(id);
+      if (this.#ended.get(id) !== outcome) this.onDrainEnded?.(node, id, outcome);
+      this.#ended.set(id, outcome);
     }
   }
 }
