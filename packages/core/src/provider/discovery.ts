@@ -21,7 +21,8 @@ export interface TagArgument {
 export interface TerraformState {
   /**
    * The attributes of each resource of these types. The state holds secrets, so only what `schema`
-   * keeps comes out. A resource that does not fit it is named on standard error, and left out.
+   * keeps comes out, and never an attribute that is marked sensitive. A resource that does not fit
+   * it is named on standard error, and left out.
    */
   resources<T>(types: readonly string[], schema: z.ZodType<T>): (T & { address: string })[];
 }

@@ -1,3 +1,4 @@
+import { Document, Scalar, visit } from 'yaml';
 import { kubernetesYaml } from '../../checks/crd.ts';
 import { CloudAccess, type CloudOptions } from '../../cloud/cloud-access.ts';
 import { apiVersionOf } from '../../kube/resource.ts';
@@ -50,7 +51,7 @@ export async function runDiscover<Spec extends CheckSpec, Credentials, Session>(
 
   if (found.length === 0) {
     const where = file === undefined ? 'has those tags in that scope' : 'is in that state';
-    printNote(`Nothing that a ${kind.name} can check ${where}.`);
+    printNote(`Nothing that ${kind.name}s can check ${where}.`);
     return 1;
   }
   process.stdout.write(manifestsOf(kind, found));
@@ -108,5 +109,20 @@ function manifestsOf<Spec extends CheckSpec>(
     }
     return { apiVersion: apiVersionOf(kind.resource), kind: kind.name, metadata: { name }, spec };
   });
-  return manifests.map((manifest) => `---\n${kubernetesYaml(manifest)}`).join('');
+  return manifests.map((manifest) => `---\n${kubernetesYaml(withQuotes(manifest))}`).join('');
+}
+
+/** kubectl reads more as a number than YAML 1.1 does, such as the tags `0o17`, `0X1F` and `+_1`. */
+const numberLike = /^[-+]?(0[box][\da-f]+|[\d.]+(e[-+]?\d+)?)$/i;
+
+function withQuotes(manifest: object) {
+  const document = new Document(manifest);
+  visit(document, {
+    Scalar(_, node) {
+      if (typeof node.value === 'string' && numberLike.test(node.value.replaceAll('_', ''))) {
+        node.type = Scalar.QUOTE_DOUBLE;
+      }
+    },
+  });
+  return document.contents;
 }

@@ -74,3 +74,48 @@ it.each([
   expect(read).toThrow(cause);
   expect(read).not.toThrow('hunter2');
 });
+
+const marked = {
+  'show -json': {
+    format_version: '1.0',
+    values: {
+      root_module: {
+        resources: [{ tags: [false, true], password: true }, { id: true }, { tags: [false] }].map(
+          (marks, index) =>
+            shown(`toy.a[${index}]`, 'managed', '', {
+              values: { ...values('a'), tags: ['b'] },
+              sensitive_values: marks,
+            }),
+        ),
+      },
+    },
+  },
+  'a state': {
+    version: 4,
+    resources: [
+      raw(
+        undefined,
+        'managed',
+        [['tags', 'password'], ['id'], []].map((names, index) => ({
+          index_key: index,
+          attributes: { ...values('a'), tags: ['b'] },
+          sensitive_attributes: names.map((value) => [{ type: 'get_attr', value }]),
+        })),
+      ),
+    ],
+  },
+};
+
+it.each(Object.entries(marked))('holds back what %s marks sensitive', (_, state) => {
+  const note = vi.fn();
+  const read = readTerraformState('f', JSON.stringify(state), note);
+  const schema = z.object({ id: z.string(), tags: z.array(z.string()).optional() });
+  expect(read.resources(['toy'], schema)).toEqual([
+    { address: 'toy.a[0]', id: 'a' },
+    { address: 'toy.a[2]', id: 'a', tags: ['b'] },
+  ]);
+  expect(note.mock.calls.flat()).toEqual([
+    'Passing over the tags of toy.a[0], which the state marks sensitive.',
+    'Passing over toy.a[1]: its id is marked sensitive.',
+  ]);
+});

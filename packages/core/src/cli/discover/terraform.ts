@@ -7,8 +7,18 @@ import { UsageError } from '../../util/usage-error.ts';
 interface StateResource {
   address: string;
   type: string;
-  values: unknown;
+  values: Record<string, unknown>;
+  /** The attributes that are marked sensitive, wholly or in part. */
+  sensitive: string[];
 }
+
+const attributesSchema = z.record(z.string(), z.unknown()).catch({});
+
+/** `sensitive_values` has the shape of the values, with `true` in place of each secret. */
+const holdsMark = (marks: unknown): boolean =>
+  typeof marks === 'object' && marks !== null
+    ? Object.values(marks).some(holdsMark)
+    : marks === true;
 
 const shownModule = z.object({
   resources: z
@@ -18,7 +28,8 @@ const shownModule = z.object({
         mode: z.string(),
         type: z.string(),
         deposed_key: z.string().optional(),
-        values: z.unknown().optional(),
+        values: attributesSchema,
+        sensitive_values: attributesSchema,
       }),
     )
     .default([]),
@@ -31,7 +42,10 @@ function shownResources(module: z.infer<typeof shownModule>): StateResource[] {
   return [
     ...module.resources
       .filter(({ mode, deposed_key }) => mode === 'managed' && !deposed_key)
-      .map(({ address, type, values }) => ({ address, type, values })),
+      .map(({ address, type, values, sensitive_values: marks }) => {
+        const sensitive = Object.keys(marks).filter((name) => holdsMark(marks[name]));
+        return { address, type, values, sensitive };
+      }),
     ...(module.child_modules ?? []).flatMap(shownResources),
   ];
 }
@@ -44,7 +58,9 @@ const shownSchema = z
 const instanceSchema = z.object({
   index_key: z.union([z.string(), z.number()]).optional(),
   deposed: z.string().optional(),
-  attributes: z.unknown().optional(),
+  attributes: attributesSchema,
+  /** Paths, whose first step is an attribute's name. */
+  sensitive_attributes: z.array(z.array(z.object({ value: z.unknown() }))).nullish(),
 });
 
 /** The state itself. */
@@ -65,10 +81,11 @@ const rawSchema = z
     resources.flatMap(({ module, mode, type, name, instances }) =>
       instances
         .filter(({ deposed }) => mode === 'managed' && !deposed)
-        .map(({ index_key: index, attributes }): StateResource => {
+        .map(({ index_key: index, attributes, sensitive_attributes: paths }): StateResource => {
           const suffix = index === undefined ? '' : `[${JSON.stringify(index)}]`;
           const address = `${module ? `${module}.` : ''}${type}.${name}${suffix}`;
-          return { address, type, values: attributes };
+          const sensitive = (paths ?? []).map(([step]) => String(step?.value));
+          return { address, type, values: attributes, sensitive };
         }),
     ),
   );
@@ -100,12 +117,27 @@ export function readTerraformState(
       all
         .filter(({ type }) => types.includes(type))
         .sort((a, b) => compareText(a.address, b.address))
-        .flatMap(({ address, values }) => {
-          const result = schema.safeParse(values);
-          if (result.success) return [{ ...result.data, address }];
-          const [field = 'attributes'] = result.error.issues[0]?.path ?? [];
-          note(`Passing over ${address}: its ${String(field)} cannot be used.`);
-          return [];
-        }),
+        .flatMap((resource) => usablePart(resource, schema, note) ?? []),
   };
+}
+
+/** What `schema` keeps of the attributes that are not sensitive. */
+function usablePart<T>(
+  { address, values, sensitive }: StateResource,
+  schema: z.ZodType<T>,
+  note: (text: string) => void,
+): (T & { address: string }) | undefined {
+  const open = Object.entries(values).filter(([name]) => !sensitive.includes(name));
+  const result = schema.safeParse(Object.fromEntries(open));
+  if (!result.success) {
+    const field = String(result.error.issues[0]?.path[0] ?? 'attributes');
+    const why = sensitive.includes(field) ? 'is marked sensitive' : 'cannot be used';
+    note(`Passing over ${address}: its ${field} ${why}.`);
+    return undefined;
+  }
+  const wanted = sensitive.length > 0 ? Object.keys(schema.safeParse(values).data ?? {}) : [];
+  for (const field of wanted.filter((name) => sensitive.includes(name))) {
+    note(`Passing over the ${field} of ${address}, which the state marks sensitive.`);
+  }
+  return { ...result.data, address };
 }
