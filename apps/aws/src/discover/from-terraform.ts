@@ -26,12 +26,35 @@ type ListSection = 'subnets' | 'securityGroups' | 'natGateways' | 'instances';
 /** An ID for a list, or a whole section that names one resource. */
 type Entry = Placed & ({ list: ListSection; id: string } | { name: string; section: Sections });
 
+const blocks = <Shape extends z.ZodRawShape>(shape: Shape) => z.array(z.object(shape)).nullish();
+
+const group = placed.extend({
+  name: groupName,
+  min_size: z.int().min(0),
+  desired_capacity_type: z.string().nullish(),
+  mixed_instances_policy: blocks({
+    launch_template: blocks({
+      override: blocks({ weighted_capacity: z.coerce.number().catch(1) }),
+    }),
+  }),
+});
+
+/** `min_size` is in the group's own units, of which one instance may give many. */
+function fewestInstances(found: z.infer<typeof group>): number {
+  const unit = found.desired_capacity_type;
+  if (unit && unit !== 'units') return Math.min(found.min_size, 1);
+  const weights = (found.mixed_instances_policy ?? [])
+    .flatMap((policy) => policy.launch_template ?? [])
+    .flatMap((template) => template.override ?? [])
+    .map((override) => override.weighted_capacity);
+  return Math.ceil(found.min_size / Math.max(1, ...weights));
+}
+
 function entriesOf(state: TerraformState, note: (text: string) => void): Entry[] {
   const withId = (prefix: string) => placed.extend({ id: awsId(prefix) });
   const ids = (list: ListSection, prefix: string, ...types: string[]) =>
     state.resources(types, withId(prefix)).map((found) => ({ ...found, list }));
   const balancer = placed.extend({ name: loadBalancerName });
-  const group = placed.extend({ name: groupName, min_size: z.int().min(0) });
   const instance = withId('i').extend({ instance_state: z.string().nullish() });
 
   return [
@@ -49,7 +72,7 @@ function entriesOf(state: TerraformState, note: (text: string) => void): Entry[]
     // An autoscaler moves the desired capacity, and never takes it below the least size.
     ...state.resources(['aws_autoscaling_group'], group).map((found) => ({
       ...found,
-      section: { autoScalingGroup: { name: found.name, minReady: found.min_size } },
+      section: { autoScalingGroup: { name: found.name, minReady: fewestInstances(found) } },
     })),
     ...state
       .resources(['aws_lb', 'aws_alb'], balancer)

@@ -118,3 +118,35 @@ it('keeps accounts apart, and asks for a region that the state lacks', async () 
   expect(lost).toMatchObject({ code: 1, stderr: expect.stringContaining('Give --region') });
   expect(Object.keys(specsIn(placed.stdout))).toEqual([region]);
 });
+
+it('asks a weighted group for no more instances than its least size takes', async () => {
+  const group = (name, more) => resource('aws_autoscaling_group', { name, region, ...more });
+  const weighing = (...weights) => [
+    { launch_template: [{ override: weights.map((weight) => ({ weighted_capacity: weight })) }] },
+  ];
+  const { stdout, stderr } = await fromState([
+    group('weighted', { min_size: 9, mixed_instances_policy: weighing('2', '4') }),
+    group('mixed', { min_size: 9, mixed_instances_policy: weighing('', null) }),
+    group('memory', { min_size: 65_536, desired_capacity_type: 'memory-mib' }),
+    group('idle', { min_size: 0, desired_capacity_type: 'vcpu' }),
+    group('plain', { min_size: 2, desired_capacity_type: '', mixed_instances_policy: [] }),
+  ]);
+  const groups = Object.values(specsIn(stdout)).map((spec) => spec.autoScalingGroup);
+  expect(groups, stderr).toEqual([
+    { name: 'weighted', minReady: 3 },
+    { name: 'mixed', minReady: 9 },
+    { name: 'memory', minReady: 1 },
+    { name: 'idle', minReady: 0 },
+    { name: 'plain', minReady: 2 },
+  ]);
+});
+
+it('quotes the tags that check or kubectl would read as numbers', async () => {
+  const tags = { '0o17': '0o17', a: '0X1F', b: '+_1', c: '1e3' };
+  const account = fixture.aws.addAccount();
+  account.vpcs.set(resourceId('vpc', 1), { state: 'available', tags });
+  const flags = Object.entries(tags).flatMap((pair) => ['--tag', pair.join('=')]);
+  const { stdout } = await runAs(account, ['discover', ...flags]);
+  for (const value of Object.values(tags)) expect(stdout).toContain(`: "${value}"`);
+  expect(await runAs(account, ['check', '-f', '-'], stdout)).toMatchObject({ code: 0 });
+});
