@@ -87,7 +87,8 @@ export function checksInState(
     const here = (all: Located[]) => all.filter((id) => scopeKey(id) === scopeKey(scope));
     return checksOf(scope, [
       here(subnets).map(({ parent, name }) => foundSubnet(parent, name)),
-      here(sets).map(({ name }) => ({ name, section: { scaleSet: { name } } })),
+      // Without minReady a named set is not ready while it is Updating, as at each scaling.
+      here(sets).map(({ name }) => ({ name, section: { scaleSet: { name, minReady: 0 } } })),
       machineSections(here(machines).map(({ name }) => name)),
       here(balancers).map(({ name }) => ({ name, section: { loadBalancer: { name } } })),
       here(clusters).map(({ name }) => ({ name, section: { aksCluster: { name } } })),

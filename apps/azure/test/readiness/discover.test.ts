@@ -141,8 +141,8 @@ describe.concurrent('from a state', () => {
     expect(await stored(stdout)).toEqual({
       net: { ...scope, resourceGroup: 'net', subnet: { virtualNetwork: 'vnet', name: 'nodes' } },
       prod: { ...scope, virtualMachines: { names: ['bastion'] }, aksCluster: { name: 'aks' } },
-      'prod-a': { ...scope, scaleSet: { name: 'a' } },
-      'prod-b': { ...scope, scaleSet: { name: 'b' } },
+      'prod-a': { ...scope, scaleSet: { name: 'a', minReady: 0 } },
+      'prod-b': { ...scope, scaleSet: { name: 'b', minReady: 0 } },
     });
     expect(stdout + stderr).not.toContain('hunter2');
   });
