@@ -76,13 +76,19 @@ export async function loadOwnCloud(
   const entry = readEntry(await findSources(choice.cloud, cloudsFile, env), choice);
   const cloud = cloudFrom(entry, { password: variable(env, 'OS_PASSWORD') });
 
-  const readPath = async (path: string | undefined) =>
-    path ? read(resolve(path.replace(/^~(?=\/)/, () => homeOf(env)))) : undefined;
-  const ca = cloud.verify ? await readPath(caPathOf(entry)) : undefined;
-  const cert = await readPath(entry.filled('cert'));
+  async function readPath(key: string, path = entry.filled(key)) {
+    if (!path) return undefined;
+    // Terraform's provider takes the PEM itself here, and an error that quoted it would show a key.
+    if (path.includes('-----BEGIN')) {
+      throw entry.errorAt(key, `${key} must be the path of a file, not its contents`);
+    }
+    return read(resolve(path.replace(/^~(?=\/)/, () => homeOf(env))));
+  }
+  const ca = cloud.verify ? await readPath('cacert', caPathOf(entry)) : undefined;
+  const cert = await readPath('cert');
   return {
     ...cloud,
     ca: ca && certificatesIn(ca),
-    client: cert && clientCertificate(cert, await readPath(entry.filled('key'))),
+    client: cert && clientCertificate(cert, await readPath('key')),
   };
 }

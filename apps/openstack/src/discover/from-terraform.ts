@@ -5,6 +5,8 @@ import { serverTags, uuid, type OpenStackSpec } from '../kind.ts';
 
 type Check = DiscoveredCheck<OpenStackSpec>;
 
+const MAX_IDS = 1000;
+
 const text = z.string().nullish();
 const resource = z.object({ id: uuid, name: text, region: text });
 // Not its metadata, where people put passwords and join tokens.
@@ -12,7 +14,7 @@ const instance = resource.extend({ tags: z.array(z.string()).nullish(), power_st
 
 type Resource = z.infer<typeof resource> & { address: string };
 
-/** A check for each region. A section holds one network, router or balancer, so several get their own. */
+/** A check for each region. What one section has no room for, such as a second network, gets its own. */
 export function checksInState(state: TerraformState, scope: Choice): Check[] {
   const singular = {
     network: state.resources(['openstack_networking_network_v2'], resource),
@@ -41,18 +43,30 @@ export function checksInState(state: TerraformState, scope: Choice): Check[] {
         else apart.push(checkOf(name?.length ? name : address, { [section]: wanted }));
       }
     }
-    shared.subnets = byIds(subnets.filter(isHere));
-    shared.servers = serverSection(instances.filter(isHere));
+    const name = region ?? scope.cloud;
+    const lists = {
+      subnets: byIds(subnets.filter(isHere)),
+      servers: serverSections(instances.filter(isHere)),
+    };
+    for (const section of ['subnets', 'servers'] as const) {
+      const [first, ...rest] = lists[section];
+      shared[section] = first;
+      apart.push(...rest.map((part) => checkOf(`${name}-${section}`, { [section]: part })));
+    }
     const hasShared = Object.values(shared).some(Boolean);
-    return hasShared ? [checkOf(region ?? scope.cloud, shared), ...apart] : apart;
+    return hasShared ? [checkOf(name, shared), ...apart] : apart;
   });
 }
 
-const byIds = (found: readonly { id: string }[]) =>
-  found.length > 0 ? { ids: [...new Set(found.map(({ id }) => id))].sort() } : undefined;
+function byIds(found: readonly { id: string }[]) {
+  const ids = [...new Set(found.map(({ id }) => id))].sort();
+  return Array.from({ length: Math.ceil(ids.length / MAX_IDS) }, (_, part) => ({
+    ids: ids.slice(part * MAX_IDS, (part + 1) * MAX_IDS),
+  }));
+}
 
 /** The tags that all running servers share outlast their IDs, unless a stopped one has them too. */
-function serverSection(instances: readonly z.infer<typeof instance>[]) {
+function serverSections(instances: readonly z.infer<typeof instance>[]) {
   const isMeantToRun = ({ power_state: state }: z.infer<typeof instance>) =>
     !/^(shutoff|paused|suspended|shelved)/.test(state ?? '');
   const running = instances.filter(isMeantToRun);
@@ -61,7 +75,7 @@ function serverSection(instances: readonly z.infer<typeof instance>[]) {
     .sort();
   const matches = instances.filter((each) => tags.every((tag) => each.tags?.includes(tag)));
   const fits = serverTags.safeParse(tags).success && matches.length === running.length;
-  return fits ? { tags } : byIds(running);
+  return fits ? [{ tags }] : byIds(running);
 }
 
 /** The IDs of the load balancers with a listener whose pool has members in the state. */

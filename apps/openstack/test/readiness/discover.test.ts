@@ -1,7 +1,7 @@
 import { runProgram } from '@bellwether/testkit';
 import { readYaml } from '@bellwether/core/provider';
 import { it } from 'vitest';
-import { ID, idOf, main, useOpenStack } from './harness.ts';
+import { ID, idOf, idsUpTo, main, useOpenStack } from './harness.ts';
 
 const fixture = useOpenStack();
 const KINDS = ['networks', 'subnets', 'routers', 'loadBalancers', 'servers'];
@@ -118,5 +118,37 @@ it.concurrent(
       two: { cloud: 'c', region: 'Two', servers: { ids: [idOf(8)] } },
     });
     expect(stdout + stderr).not.toContain('hunter2');
+  },
+);
+
+it.concurrent('splits more IDs than a section takes', async ({ expect }) => {
+  const ids = idsUpTo(1001);
+  const resources = ['compute_instance', 'networking_subnet'].map((type) => ({
+    mode: 'managed',
+    type: `openstack_${type}_v2`,
+    name: 'many',
+    instances: ids.map((id) => ({ attributes: { id } })),
+  }));
+  const input = JSON.stringify({ version: 4, resources });
+  const { checks } = await discover(['--from-terraform', '-', '--os-cloud', 'c'], { input });
+  const [most, rest] = [{ ids: ids.slice(0, 1000) }, { ids: ids.slice(1000) }];
+  expect(checks.map(({ metadata, spec }) => [metadata.name, spec])).toEqual([
+    ['c', { cloud: 'c', subnets: most, servers: most }],
+    ['c-subnets', { cloud: 'c', subnets: rest }],
+    ['c-servers', { cloud: 'c', servers: rest }],
+  ]);
+});
+
+it.concurrent.for(['key', 'cert', 'cacert'])(
+  'does not print a PEM that stands in place of the path in %s',
+  async (key, { expect }) => {
+    const env = {
+      ...openrcOf(fixture.addAccount()),
+      OS_CERT: fixture.cloud.env.NODE_EXTRA_CA_CERTS,
+      [`OS_${key.toUpperCase()}`]: '-----BEGIN PRIVATE KEY-----\nhunter2',
+    };
+    const { code, stderr } = await discover(['--tag', 'a'], { env });
+    expect([code, stderr]).toEqual([3, expect.stringContaining(`: ${key} must be the path`)]);
+    expect(stderr).not.toContain('hunter2');
   },
 );
