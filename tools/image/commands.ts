@@ -15,7 +15,7 @@ export interface Image {
 
 export type CommandLine = [program: string, ...args: string[]];
 
-const PLATFORMS = '--platform=linux/amd64,linux/arm64';
+const PLATFORMS = ['linux/amd64', 'linux/arm64'];
 
 const argumentFlags = ({ buildArguments, baseImage }: Image) =>
   Object.entries({ ...buildArguments, ...(baseImage && { BASE_IMAGE: baseImage }) }).map(
@@ -32,14 +32,21 @@ function buildah(image: Image): CommandLine[] {
   // buildah adds to a list that exists, so each build has a list of its own.
   const list = `localhost/bellwether-list:${crypto.randomUUID()}`;
   const pushFlags = ['--all', '--rm', ...tlsFlags(name)];
+  const build = ['build', ...flags, `--manifest=${list}`];
   return [
-    ['buildah', 'build', ...flags, PLATFORMS, `--manifest=${list}`, '.'],
+    // Built together, they would be listed in the order that they end in, and the digest would vary.
+    ...PLATFORMS.map((platform): CommandLine => [
+      'buildah',
+      ...build,
+      `--platform=${platform}`,
+      '.',
+    ]),
     ['buildah', 'manifest', 'push', ...pushFlags, list, `docker://${name}`],
   ];
 }
 
 function docker(image: Image): CommandLine[] {
-  const output = image.push ? [PLATFORMS, '--push'] : ['--load'];
+  const output = image.push ? [`--platform=${PLATFORMS.join()}`, '--push'] : ['--load'];
   const flags = [...argumentFlags(image), `--build-arg=SOURCE_DATE_EPOCH=${image.timestamp}`];
   return [['docker', 'buildx', 'build', ...flags, ...output, `--tag=${image.name}`, '.']];
 }

@@ -22,9 +22,9 @@ test.each([
 });
 
 test.each([
-  ['127.0.0.1:5000/a:1', undefined, [false, true]],
-  ['example.com/a:1', 'localhost:5000/node', [true, false]],
-  ['127.0.0.1.example.com/a:1', 'localhost.example.com/node', [false, false]],
+  ['127.0.0.1:5000/a:1', undefined, [false, false, true]],
+  ['example.com/a:1', 'localhost:5000/node', [true, true, false]],
+  ['127.0.0.1.example.com/a:1', 'localhost.example.com/node', [false, false, false]],
 ])('buildah gives up TLS only for loopback: %s on %s', (name, baseImage, expected) => {
   const commands = builders.buildah({ name, baseImage, buildArguments: {}, push: true });
   expect(commands.map((line) => line.includes('--tls-verify=false'))).toEqual(expected);
