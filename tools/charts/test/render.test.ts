@@ -49,7 +49,7 @@ describe.for(APPS)('%s', (app) => {
     async (command) => {
       const help = (await runProgram(mainOf(app), [command, '--help'])).stdout.replace(/\s+/g, ' ');
       const setByChart =
-        /^(kubeconfig|listen|leaderElect.*|nodeName|ownPod|cloudsFile|waitForTurn|notify(Url|Secret))$/;
+        /^(kubeconfig|context|listen|leaderElect.*|nodeName|ownPod|cloudsFile|waitForTurn|notify(Url|Secret))$/;
       const camelCase = (name) =>
         name.toLowerCase().replace(/_(.)/g, (_, next) => next.toUpperCase());
       const flags = [...help.matchAll(/(?:default: (\S+), )?env: BELLWETHER_(\w+)/g)]
