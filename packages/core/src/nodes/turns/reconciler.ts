@@ -21,6 +21,9 @@ const planDelayMs = 100;
 const settleMs = 2000;
 const grantsKey = 'grants';
 
+/** Each plan reads every Node, so a storm of terminations, which take no turns, must not set it off. */
+const mayTakeTurn = ({ notices = [] }: Node) => notices.some(({ kind }) => kind !== 'termination');
+
 /** Grants turns in one queue of one key, and taints nodes and ends their turns in another. */
 export class TurnReconciler {
   readonly #writer: NodeWriter;
@@ -53,7 +56,7 @@ export class TurnReconciler {
     const { nodes } = this.parts;
     const onChange = (name: string, { before, after }: { before?: Node; after?: Node }) => {
       const isInvolved = (node?: Node) =>
-        node && (node.turn ?? node.notices ?? hasTaint(node, maintenanceTaint));
+        node && (node.turn ?? (mayTakeTurn(node) || hasTaint(node, maintenanceTaint)));
       if (!isInvolved(before) && !isInvolved(after)) return;
       this.#nodes.enqueue(name);
       this.#grantQueue.enqueue(grantsKey, { delayMs: planDelayMs });
@@ -65,7 +68,7 @@ export class TurnReconciler {
 
   async #reconcileNode(name: string, context: ReconcileContext): Promise<Result> {
     const node = this.#writer.current(name);
-    if (!node?.notices) this.#grants.forget(name);
+    if (!node || !mayTakeTurn(node)) this.#grants.forget(name);
     if (!node || !this.scope.covers(node)) return { next: 'done' };
     // The turn comes first, so that a taint that can't be written keeps no other node waiting.
     const turnAt = node.turn ? await this.#reconcileTurn(node, node.turn, context) : Infinity;
