@@ -10,8 +10,8 @@ import { coreResource, pathOf } from './resource.ts';
 const events = coreResource('events');
 /** Past this, the API server is behind, and statuses matter more. */
 const maxQueued = 5000;
-/** Each worker holds a socket, and Events are never urgent. */
-const workers = 4;
+/** Events are never urgent, and in a burst more workers would take time from what is. */
+const workers = 2;
 /** A namespace that has forbidden an Event gets none for this long. */
 const forbiddenForMs = 60_000;
 const flushTimeoutMs = 5000;
