@@ -2,6 +2,7 @@ import type { ClusterApi } from '../../provider/binding.ts';
 import type { CheckKind, CheckSpec } from '../../provider/kind.ts';
 import type { Provider } from '../../provider/provider.ts';
 import { defineCommand, type Command } from '../command-line.ts';
+import { limitHeapGrowth } from '../favour-memory.ts';
 import type { Flags, FlagValues } from '../flags.ts';
 import { checkFlags, controllerFlags } from './flags.ts';
 
@@ -37,6 +38,7 @@ export function checkCommands<
       summary: `keep the status of every ${kind.name} true`,
       flags: { ...controllerFlags, ...cloud.flags, ...(cloud.clusterApi?.flags as ControllerOnly) },
       async run(flags, context) {
+        limitHeapGrowth();
         const { runController } = await import('./run-controller.ts');
         const provider = await cloud.loadProvider(flags, 'controller');
         const clusterApi = (await cloud.clusterApi?.load(flags)) ?? { bindings: [] };

@@ -2,8 +2,8 @@ import { agentCloud, type CoordinatorCloud } from '../../provider/coordinator.ts
 import type { FleetSource, NoticeSource } from '../../provider/notice.ts';
 import type { Context } from '../../util/context.ts';
 import { defineCommand, type Command } from '../command-line.ts';
+import { keepHeapSmall, stopOptimising } from '../favour-memory.ts';
 import type { Flags, FlagValues } from '../flags.ts';
-import { keepHeapSmall, stopOptimising } from './favour-memory.ts';
 import {
   coordinatorFlags,
   fleetAgentFlags,
@@ -80,7 +80,8 @@ export function coordinatorCommand<F extends Flags>(cloud: {
     summary: "give the cluster's drains their turns, and tell people of them",
     flags: { ...cloud.flags, ...coordinatorFlags },
     async run(flags, context) {
-      keepHeapSmall();
+      // An agent by another name mostly waits. In a storm of notices a small heap costs too much time.
+      if (cloud.chartSection === 'agent') keepHeapSmall();
       const { runCoordinator } = await import('./run-coordinator.ts');
       await runCoordinator(async (metered) => cloud.load?.(flags, metered), flags, context);
       return 0;

@@ -8,6 +8,11 @@ export function keepHeapSmall(): void {
   setFlagsFromString('--optimize-for-size');
 }
 
+/** On a machine with much memory, V8 lets the heap grow to four times what is live. */
+export function limitHeapGrowth(): void {
+  setFlagsFromString('--heap-growing-percent=50');
+}
+
 /** The optimising compilers take megabytes, and save little in a program that mostly waits. */
 export function stopOptimising(): void {
   setFlagsFromString('--no-turbofan');
