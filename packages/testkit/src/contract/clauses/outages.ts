@@ -78,7 +78,9 @@ export function outageClauses(fixture: ContractFixture): void {
     tenant.failReads({ kind: 'status', status: row[0] });
     const check = await tenant.addCheck('main');
     await check.until(row[1]);
-    await tenant.moreReads(4);
+    // A throttled account pauses twice as long after each refusal: 15 s in all before the fifth.
+    await tenant.moreReads(1);
+    await waitFor('five refusals', () => tenant.reads() >= 5, { timeoutMs: 40_000 });
     expect(await check.writes()).toBe(1);
   });
 
