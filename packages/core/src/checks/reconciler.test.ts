@@ -278,6 +278,16 @@ describe('trouble', () => {
     ]);
   });
 
+  it('with another writer just before a resync leaves the write to that resync', async () => {
+    const { update, reading, probes } = await withCheck();
+    await advance(10 * MINUTE - 5000);
+    update(() => ({ status: {} }));
+    await advance();
+    expect([reading(), probes()]).toEqual([undefined, 1]);
+    await advance(5000);
+    expect([reading(), probes()]).toEqual(['True', 2]);
+  });
+
   it('at a cold start of many accounts is spared by a bound across them', async () => {
     const { add, start, putSecret, cloud, probes, reading } = setUp();
     cloud.network.mockImplementation(

@@ -25,7 +25,7 @@ import {
   type CheckStore,
 } from './status-writer.ts';
 import type { StoredCheck } from './stored-check.ts';
-import { afterWrite, isNowContested, type Writes } from './write-backoff.ts';
+import { afterWrite, isNowContested, repeatAt, type Writes } from './write-backoff.ts';
 
 /** The lane of checks whose account is not known yet. */
 const unsorted = '';
@@ -279,7 +279,8 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
   ): Promise<number> {
     const now = this.leader.clock.elapsed();
     const last = state.writes;
-    if (last && now < last.nextAt - 1) return last.nextAt;
+    const dueAt = last ? repeatAt(last, state, now) : now;
+    if (now < dueAt - 1) return dueAt;
     const intervalMs = check.spec ? durationMs(check.spec.interval) : Infinity;
     const writes = (state.writes = afterWrite(last, now, intervalMs));
 

@@ -5,6 +5,7 @@ import { backoffDelay } from '../util/backoff.ts';
 const forgetAfterMs = 600_000;
 const slowest = { leastMs: 10_000, mostMs: forgetAfterMs / 2 };
 const contestedAtWrite = 4;
+const slowestWriteMs = 15_000;
 
 /** Times are on the clock's `elapsed`. */
 export interface Writes {
@@ -21,6 +22,19 @@ export function afterWrite(last: Writes | undefined, now: number, intervalMs: nu
   // The first repeat is at once: a person may have wiped the status.
   const waitMs = count === 1 ? 0 : backoffDelay(count - 2, { baseMs: 1000, maxMs });
   return { count, at: now, nextAt: now + waitMs };
+}
+
+/**
+ * A write that is still under way when its resync group is probed would cost the check a call of its
+ * own. So one that is due shortly before a probe waits for it.
+ */
+export function repeatAt(
+  { nextAt }: Writes,
+  { probeAt, lastProbeAt = -Infinity }: { probeAt: number; lastProbeAt?: number },
+  now: number,
+): number {
+  const isProbeNear = probeAt - now < Math.min(slowestWriteMs, (probeAt - lastProbeAt) / 2);
+  return isProbeNear ? Math.max(nextAt, probeAt) : nextAt;
 }
 
 /** True once, when enough writes have been accepted and then undone. */
