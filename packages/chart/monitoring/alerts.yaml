@@ -1,10 +1,13 @@
 # The alerts on each kind of workload. The chart puts the name of its scrape job in place of $JOB.
 controller:
-  # Unknown is our own blindness, a missing Secret is our own access, and an update is no breakage.
+  # An update is no breakage. A resource that is gone can read as pending, and so does a missing Secret.
   - alert: BellwetherCheckBroken
     expr: |
       max by (job, kind, namespace, name) (bellwether_check_phase{job="$JOB", phase="Degraded"})
-      and on (kind, namespace, name) bellwether_check_condition{job="$JOB", type!="Ready", status="False", reason!~"CredentialsNotFound|IdentityNotFound|.*(Updating|PendingUpdate|Starting)"}
+      and on (kind, namespace, name) (
+        bellwether_section_degraded{job="$JOB"}
+        or bellwether_check_condition{job="$JOB", reason=~".+NotFound", reason!~"CredentialsNotFound|IdentityNotFound"}
+      )
     for: 5m
     labels: { severity: critical }
     annotations:
@@ -161,6 +164,7 @@ coordinating:
       description: If completing, the coordinator's log has the cloud's answer. If launching, a new instance has no Ready Node.
 
 # For the coordinator, which outlives the nodes, or else for the agents. A series goes with its node.
+# $TOTAL is sum for agents, and max for coordinators: in a dry run each replica counts every Node.
 nodes:
   - alert: BellwetherDrainDeadlineMissed
     expr: max by (job, node) (max_over_time(bellwether_drain_deadline_missed{job="$JOB"}[15m])) == 1
@@ -174,7 +178,7 @@ nodes:
     expr: |
       count by (job) (
         time() - max by (job, node) (max_over_time(bellwether_node_terminating_timestamp_seconds{job="$JOB"}[10m])) < 600
-      ) >= clamp_min(0.2 * max_over_time(sum by (job) (bellwether_nodes{job="$JOB"})[10m:1m]), 3)
+      ) >= clamp_min(0.2 * max_over_time($TOTAL by (job) (bellwether_nodes{job="$JOB"})[10m:1m]), 3)
     labels: { severity: critical }
     annotations:
       summary: '{{ $value }} nodes have begun to terminate within 10 minutes, a fifth of the cluster or more.'

@@ -23,7 +23,7 @@ spec:
 {{- /* The operator names a PodMonitor's job so. */}}
 {{- $job := printf "%s/%s" $component.namespace $component.name }}
 {{- $role := eq $command "agent" | ternary (printf "%sAgent" $component.facts.agentOf) $command }}
-{{- $all := $.Files.Get "generated/alerts.yaml" | replace "$JOB" $job | fromYaml }}
+{{- $all := $.Files.Get "generated/alerts.yaml" | replace "$JOB" $job | replace "$TOTAL" ($component.coordinates | ternary "max" "sum") | fromYaml }}
 {{- $alerts := get $all $role }}
 {{- if $component.coordinates }}{{ $alerts = concat $alerts $all.coordinating $all.nodes }}
 {{- else if and (eq $command "agent") (not (has "coordinator" $installed)) }}{{ $alerts = concat $alerts $all.nodes }}
@@ -41,6 +41,9 @@ spec:
 {{- end }}
 
 {{- if $monitoring.dashboard }}
+{{- /* It finds its jobs by the chart's name, which an override takes out of them. */}}
+{{- $jobs := printf ".*%s.*" .Chart.Name }}
+{{- $ownJobs := printf "%s|.*/%s-(controller|agent|coordinator)" $jobs (include "bellwether.fullname" .) }}
 ---
 apiVersion: v1
 kind: ConfigMap
@@ -49,5 +52,5 @@ metadata:
   namespace: {{ quote .Release.Namespace }}
   labels: {{- merge dict ($monitoring.dashboardLabels | default dict) (.Values.commonLabels | default dict) | toYaml | nindent 4 }}
 data:
-  {{ .Chart.Name }}.json: | {{- .Files.Get "generated/dashboard.json" | nindent 4 }}
+  {{ .Chart.Name }}.json: | {{- .Files.Get "generated/dashboard.json" | replace $jobs $ownJobs | nindent 4 }}
 {{- end }}

@@ -77,6 +77,11 @@ const degraded = (status, reason, values = '_x50 1x10', phase = 'Degraded') => (
   [condition('Ready', status, reason)]: values,
   [condition('LoadBalancerReady', status, reason)]: values,
 });
+const broken = (reason) => ({
+  ...degraded('False', reason),
+  'bellwether_section_degraded{kind="AWSCheck",namespace="team-a",name="prod",type="LoadBalancerReady"}':
+    '_x50 1x10',
+});
 const MISSED = 'bellwether_drain_deadline_missed{node="a"}';
 const turns = (granted, oldestGranted, oldestWaiting) => ({
   'bellwether_turns{state="granted"}': granted,
@@ -173,7 +178,13 @@ const cases = [
   ],
   ['controller', 'cannot see a load balancer', degraded('Unknown', 'CloudUnreachable')],
   ['controller', 'has lost a Secret', degraded('False', 'CredentialsNotFound')],
-  ['controller', 'sees a long update', degraded('False', 'LoadBalancerProvisioningStateUpdating')],
+  ['controller', 'has a broken load balancer', broken('LoadBalancerStateFailed'), 'CheckBroken'],
+  ...[
+    'LoadBalancerProvisioningStateUpdating',
+    'DeploymentProvisioningStateRunning',
+    'ServerStatusMigrating',
+    'AutoScalingGroupBelowCapacity',
+  ].map((reason) => ['controller', `waits long at ${reason}`, degraded('False', reason)]),
   ['controller', 'is not scraped', {}, 'ControllerDown'],
   ['controller', 'has only a standby', standby, 'ControllerDown'],
   ['controller', 'is restarting', { [LEADER]: '1x55 stale' }],
@@ -225,6 +236,12 @@ const cases = [
   ['coordinator', 'has stopped polling', { ...fleet, [POLL]: stopsAt(40) }, 'AgentNotPolling'],
   ['coordinator', 'is throttled', { ...fleet, ...throttled(30) }, 'Throttled'],
   ['coordinator', 'cannot write', { ...fleet, [ERRORS]: '0+6x60' }, 'WritesFailing'],
+  [
+    'coordinator',
+    'sees 4 of 20 nodes go, as does its twin in a dry run',
+    { ...fleet, ...terminating('coordinator', 4, 20), 'bellwether_nodes{pod="twin"}': steady(20) },
+    'ManyNodesTerminating',
+  ],
   ...['nodeAgent', 'clusterAgent', 'coordinator'].flatMap(nodeCases),
   ...['clusterAgent', 'coordinator'].flatMap(coordinatingCases),
 ];

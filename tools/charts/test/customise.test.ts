@@ -35,6 +35,13 @@ test('every object takes the name and the common labels, and no selector changes
   });
   const selectors = (all) => workloadsIn(all).map(({ spec }) => spec.selector);
   expect(selectors(objects)).toEqual(selectors(await render('aws', plain)));
+
+  const [dashboard] = Object.values(ofKind(objects, 'ConfigMap')[0].data);
+  const { query } = JSON.parse(dashboard).templating.list.find(({ name }) => name === 'job');
+  const jobs = new RegExp(`^(${/job=~"(.*)"/.exec(query)[1]})$`);
+  for (const { metadata } of ofKind(objects, 'PodMonitor')) {
+    expect(`${metadata.namespace}/${metadata.name}`).toMatch(jobs);
+  }
 });
 
 test.for([true, false])(

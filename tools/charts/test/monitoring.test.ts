@@ -33,6 +33,8 @@ test.concurrent(
       release.start('agent', machine),
     ]);
     await becomes(plane, (await cloud.addCheck(plane, 'default')).path, 'Ready');
+    const broken = await cloud.addCheck(plane, release.namespace, { spec: { interval: '1s' } });
+    broken.account.put('degraded');
     machine.terminate();
     await becomes(plane, machine.path, 'Terminating');
 

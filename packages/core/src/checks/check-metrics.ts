@@ -47,6 +47,18 @@ export function registerCheckMetrics(
       }
     },
   );
+  metrics.streamed(
+    'section_degraded',
+    '1 for each section that the cloud says is broken, of each check that is not suspended.',
+    function* () {
+      for (const { metadata, status } of active()) {
+        const { namespace, name } = metadata;
+        for (const { type, verdict } of status?.findings ?? []) {
+          if (verdict === 'degraded') yield [{ kind, namespace, name, type }, 1];
+        }
+      }
+    },
+  );
   metrics.sampled(
     'shortest_interval_seconds',
     'The shortest interval of any check: a controller should probe at least this often.',
