@@ -11,7 +11,12 @@ const node = (notices, ...conditions) => ({
   status: { conditions },
   notices,
 });
-const drain = (reason) => ({ type: 'DrainInProgress', reason });
+const drain = (reason, since = 90_000) => ({
+  type: 'DrainInProgress',
+  reason,
+  lastTransitionTime: new Date(since).toISOString(),
+});
+const longAgo = -250_000;
 const dead = { type: 'Ready', status: 'Unknown' };
 
 async function samples(name, register, source) {
@@ -26,6 +31,10 @@ it.each([
   ['has missed it', node([notice], drain('DeadlineMissed')), [1]],
   ['has missed it in a drill', node([drill], drain('DeadlineMissed')), [0]],
   ['went in the middle of its drain', node([notice], drain('EvictingPods'), dead), [1]],
+  ['went long ago', node([{ ...notice, deadline: longAgo }], drain('EvictingPods'), dead), [0]],
+  ['missed it, and went', node([notice], drain('DeadlineMissed'), dead), [1]],
+  ['missed it long ago, and went', node([notice], drain('DeadlineMissed', longAgo), dead), [0]],
+  ['missed it long ago, and runs', node([notice], drain('DeadlineMissed', longAgo)), [1]],
   ['went after its drain', node([notice], drain('PodsEvicted'), dead), [0]],
   ['still drains', node([notice], drain('EvictingPods')), [0]],
   [

@@ -7,6 +7,9 @@ import { isDrill } from './notices/drill.ts';
 import { isMarked, marks } from './notices/marks.ts';
 import { isDead } from './turns/plan.ts';
 
+/** A machine that stays off keeps its notice and its last word for good, and an alert must end. */
+const deadNodeMissedMs = 300_000;
+
 /**
  * What the Nodes show: its own to an agent, and all to a leading coordinator. Summed over a job's
  * processes, either gives the cluster. A quiet Node has no series of its own.
@@ -47,9 +50,12 @@ export function registerNodeMetrics(
 
 function hasMissedDeadline(node: Node, now: number): boolean {
   const notices = (node.notices ?? []).filter((one) => one.action === 'drain' && !isDrill(one));
-  const reason = shownDrain(node)?.reason;
-  if (reason === 'DeadlineMissed') return notices.length > 0;
+  const shown = shownDrain(node);
+  const isRecent = (at = Infinity) => at <= now && now < at + deadNodeMissedMs;
+  if (shown?.reason === 'DeadlineMissed') {
+    return notices.length > 0 && (!isDead(node) || isRecent(shown.since));
+  }
   // An agent that goes with its machine never says so itself.
-  const isPast = notices.some(({ deadline = Infinity }) => deadline <= now);
-  return reason === 'EvictingPods' && isPast && isDead(node);
+  const isPast = notices.some(({ deadline }) => isRecent(deadline));
+  return shown?.reason === 'EvictingPods' && isPast && isDead(node);
 }
