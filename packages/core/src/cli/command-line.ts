@@ -10,6 +10,7 @@ import {
   addFlags,
   choice,
   closeSwitches,
+  expandShortFlag,
   readFlags,
   requiredFlags,
   type Flags,
@@ -74,7 +75,7 @@ async function parseAndRun(program: Program): Promise<number> {
     .exitOverride()
     .configureOutput({ outputError: () => undefined });
 
-  const [, , name = '', ...given] = process.argv;
+  const [, , name = ''] = process.argv;
   if (program.elsewhere && Object.hasOwn(program.elsewhere, name)) {
     throw new UsageError(program.elsewhere[name]);
   }
@@ -102,8 +103,9 @@ async function parseAndRun(program: Program): Promise<number> {
     );
   }
   const chosen = program.commands.find((command) => command.name === name);
-  const args = chosen?.arguments && [name, ...closeSwitches(given, chosen.flags)];
-  await parser.parseAsync(args ?? process.argv.slice(2), { from: 'user' });
+  const args = process.argv.slice(2).flatMap((arg) => expandShortFlag(arg, chosen?.flags ?? {}));
+  const closed = chosen?.arguments ? closeSwitches(args, chosen.flags) : args;
+  await parser.parseAsync(closed, { from: 'user' });
   return exitCode;
 }
 

@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { afterEach, expect, it, vi } from 'vitest';
-import { controllerFlags } from './checks/flags.ts';
-import { addFlags, readFlags } from './flags.ts';
+import { checkFlags, controllerFlags } from './checks/flags.ts';
+import { addFlags, expandShortFlag, readFlags } from './flags.ts';
 
 afterEach(() => void vi.unstubAllEnvs());
 
@@ -37,4 +37,18 @@ it.each([
   [['--leader-elect=maybe'], {}, '--leader-elect must be true or false'],
 ])('refuses %j with %j', (args, env, message) => {
   expect(() => read(args, env)).toThrow(message);
+});
+
+it.each([
+  ['-Rf', ['--recursive=true', '-f']],
+  ['-Rf=a=b.yaml', ['--recursive=true', '--file=a=b.yaml']],
+  ['-Rfdir', ['--recursive=true', '-fdir']],
+  ['-R=false', ['--recursive=false']],
+  ['-o=json', ['--output=json']],
+  ['-Rfalse', ['-Rfalse']],
+  ['-ojson', ['-ojson']],
+  ['-', ['-']],
+  ['-xf', ['-xf']],
+])('reads %s as kubectl would', (arg, expected) => {
+  expect(expandShortFlag(arg, checkFlags)).toEqual(expected);
 });

@@ -100,6 +100,16 @@ export function requiredFlags(flags: Flags): string[] {
     .map(([name, { value = '' }]) => `--${kebabCase(name)} ${value.toUpperCase()}`);
 }
 
+/** Spells out the short forms that kubectl reads and commander does not: `-Rf dir`, `-o=json`. */
+export function expandShortFlag(arg: string, flags: Flags): string[] {
+  const [, short, rest = ''] = /^-(\w)(.+)$/s.exec(arg) ?? [];
+  const [name, flag] = Object.entries(flags).find(([, one]) => short && one.short === short) ?? [];
+  if (!name || !flag) return [arg];
+  if (rest.startsWith('=')) return [`--${kebabCase(name)}${rest}`];
+  if (flag.value || /^(true|false)$/.test(rest)) return [arg];
+  return [`--${kebabCase(name)}=true`, ...expandShortFlag(`-${rest}`, flags)];
+}
+
 /** Gives each switch its value, so that the word after it is left to be an argument. */
 export function closeSwitches(args: readonly string[], flags: Flags): string[] {
   return args.map((arg, index) => {
