@@ -171,6 +171,8 @@ describe('status', () => {
     ],
     [['--problems', 'team/locked', 'fine', 'quiet', '-A'], ['locked']],
     [['-A', '-l', 'no-such=label'], []],
+    [['-Al=no-such=label'], []],
+    [['-n=team', 'locked'], ['locked']],
   ])('%j selects', async ([args, expected]) => {
     const { checks, nodes } = JSON.parse((await run(['status', '-o', 'json', ...args])).stdout);
     const names = [
@@ -178,6 +180,15 @@ describe('status', () => {
       ...nodes.map(({ name }) => name),
     ];
     expect(names).toEqual(expected);
+  });
+
+  test.for([
+    [['doomed'], 'Nodes with a notice: 1.'],
+    [['fine'], 'Checks: 1 of 1 ready.'],
+    [['-l', 'no-such=label'], 'Nothing matches in namespace default (-A shows all).'],
+  ])('%j counts only what it asks for', async ([args, summary]) => {
+    const { stdout } = await run(['status', ...args]);
+    expect(stdout.trim().split('\n').at(-1)).toBe(summary);
   });
 
   test('names a name or a context that it does not know', async () => {

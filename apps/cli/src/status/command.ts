@@ -57,9 +57,10 @@ export const status = defineCommand({
     );
     if (!kinds) return 1;
 
+    const filter = { names, hasSelector: Boolean(flags.selector), problems: flags.problems };
     const render = (snapshot: Snapshot, now: number) => {
       const { color, columns = usualColumns } = styleFor(stdout);
-      const view = { names, problems: flags.problems, namespace, style: { color, columns }, now };
+      const view = { ...filter, namespace, style: { color, columns }, now };
       return formats[flags.output](snapshot, view);
     };
     const scope = { client, kinds, namespace, labelSelector: flags.selector };

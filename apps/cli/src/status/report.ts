@@ -24,6 +24,7 @@ export interface Snapshot {
 
 export interface View {
   names: readonly string[];
+  hasSelector: boolean;
   problems: boolean;
   namespace: string | undefined;
   style: TreeStyle;
@@ -41,17 +42,32 @@ function select(snapshot: Snapshot, { names, problems }: View) {
   const isWanted = (object: Check | Node) =>
     names.length === 0 || names.some((name) => isNamed(object, name));
   const checks = snapshot.checks.filter(isWanted);
+  const wantedNodes = snapshot.nodes?.filter(isWanted);
   const showsQuiet = names.length > 0 && !problems;
   return {
     checks,
+    wantedNodes,
     shown: problems ? checks.filter(isProblem) : checks,
-    nodes: snapshot.nodes?.filter((node) => isWanted(node) && (showsQuiet || hasNotice(node))),
+    nodes: wantedNodes?.filter((node) => showsQuiet || hasNotice(node)),
   };
 }
 
+/** What a filter has left out altogether is not counted, or "none" would read as the whole truth. */
+function countsOf(checks: Check[], nodes: Node[] | undefined, view: View): string[] {
+  const isFiltered = view.names.length > 0 || view.hasSelector;
+  const where = view.namespace ? ` in namespace ${view.namespace} (-A shows all)` : '';
+  const counts = [];
+  if (checks.length > 0) counts.push(`Checks: ${summarizeChecks(checks)}.`);
+  else if (!isFiltered) counts.push(`Checks: none${where}.`);
+  if (nodes && (nodes.length > 0 || !isFiltered)) {
+    counts.push(`Nodes with a notice: ${nodes.filter(hasNotice).length}.`);
+  }
+  return counts.length > 0 ? counts : [`Nothing matches${where}.`];
+}
+
 function tree(snapshot: Snapshot, view: View): string {
-  const { checks, shown, nodes } = select(snapshot, view);
-  const { now, namespace } = view;
+  const { checks, wantedNodes, shown, nodes } = select(snapshot, view);
+  const { now } = view;
   const byTone = (a: Branch, b: Branch) => worstLast.indexOf(a.tone) - worstLast.indexOf(b.tone);
   const fine = shown.filter((check) => !isProblem(check)).map((check) => branchOfCheck(check, now));
   const branches = [
@@ -64,11 +80,7 @@ function tree(snapshot: Snapshot, view: View): string {
       .sort(byTone),
     ...(nodes ?? []).map((node) => branchOfNode(node, now)).sort(byTone),
   ];
-  const none = namespace ? `none in namespace ${namespace} (-A shows all)` : 'none';
-  const counts = [
-    `Checks: ${checks.length > 0 ? summarizeChecks(checks) : none}.`,
-    ...(nodes ? [`Nodes with a notice: ${nodes.filter(hasNotice).length}.`] : []),
-  ];
+  const counts = countsOf(checks, wantedNodes, view);
   const fits = counts.join(' ').length <= (view.style.columns ?? Infinity);
   const summary = [
     ...snapshot.withoutController.map((kind) => `No controller is running for ${kind}.`),
