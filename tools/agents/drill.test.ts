@@ -100,11 +100,28 @@ describe.concurrent('a drill', () => {
       .toMatchObject({ code: 2, said: context.expect.stringContaining('real notice') });
   });
 
+  test('that a real notice takes over says so, and not that it fits', async (context) => {
+    const node = await worker(context);
+    const web = await node.pod('web');
+    await node.start(['--action=drain']);
+    const drilling = node.drill(['-y']);
+    await web.stopping();
+
+    node.metadata.interrupt();
+    await node.becomes('True', 'Terminating');
+    await web.finish();
+    context
+      .expect(await drilling)
+      .toMatchObject({ code: 1, said: context.expect.stringContaining('has taken over') });
+  });
+
   test('says that an agent which only marks would move nothing', async (context) => {
     const node = await worker(context);
     await node.start();
     const { code, said } = await node.drill(['--in=10s', '-y']);
-    context.expect([code, said]).toEqual([1, context.expect.stringContaining('--action is mark')]);
+    context
+      .expect([code, said])
+      .toEqual([1, context.expect.stringMatching(/--action is mark.*agent\.action/)]);
     await node.isUndone();
   });
 

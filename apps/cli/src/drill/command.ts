@@ -7,6 +7,7 @@ import {
   drillOf,
   drillPatch,
   duration,
+  isDrillOvertaken,
   isDrillTaken,
   nodes,
   nodeSchema,
@@ -116,7 +117,7 @@ async function runDrill(
     if (notice && !isDrillTaken(notice))
       await client.patch(path, 'merge', drillPatch(latest, undefined));
     printWarning(
-      'No agent took up the drill. Check that one of this version serves the Node without --dry-run, and your clock',
+      'No agent took up the drill. Check that one of this version serves the Node without --dry-run (in the Helm chart: agent.dryRun), and your clock',
     );
     return 1;
   }
@@ -125,12 +126,18 @@ async function runDrill(
   if (!flags.wait) return 0;
   if (taken.action !== 'drain') {
     say(`The agent's --action is ${taken.action}, so a real notice would move no pod.`);
+    say('In the Helm chart: agent.action.');
     return 1;
   }
-  const drainedAt = await follower.until(deadline, (latest) =>
-    shownDrain(latest)?.reason === 'PodsEvicted' ? clock.now() : undefined,
-  );
+  const drainedAt = await follower.until(deadline, (latest) => {
+    if (isDrillOvertaken(latest)) return 'overtaken';
+    return shownDrain(latest)?.reason === 'PodsEvicted' ? clock.now() : undefined;
+  });
   if (signal.aborted) return 1;
+  if (drainedAt === 'overtaken') {
+    printWarning(`A real notice has taken over from the drill. See "bellwether status ${name}"`);
+    return 1;
+  }
   // The agent knows best which pods stay, such as its own.
   const pods = (await follower.pods(startedAt)).filter(
     ({ goneAt, evictedAt }) => drainedAt === undefined || (goneAt ?? evictedAt) !== undefined,

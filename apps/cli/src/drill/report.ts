@@ -31,7 +31,7 @@ function rowOf(pod: PodHistory, { startedAt, deadline }: DrillResult): Row {
       `A real notice would have cut its grace period from ${graceSeconds}s to ${leftSeconds}s.`,
     evictedAt === undefined &&
       goneAt === undefined &&
-      'Under a real notice it would have gone down with the machine, or been deleted by --delete-at-deadline.',
+      'Under a real notice it would have gone down with the machine, or been deleted by --delete-at-deadline (in the Helm chart: agent.deleteAtDeadline).',
   ];
   return {
     tone: goneAt === undefined ? 'bad' : 'good',

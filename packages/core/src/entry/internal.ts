@@ -25,7 +25,7 @@ export { WatchCache } from '../kube/watch-cache.ts';
 export { cleanupPatch, tracesOn } from '../nodes/cleanup.ts';
 export { shownDrain } from '../nodes/drain/conditions.ts';
 export { mustLeave, podSchema, podsOn, type Pod } from '../nodes/drain/pods.ts';
-export { drillObstacle, drillOf, drillPatch } from '../nodes/drill-request.ts';
+export { drillObstacle, drillOf, drillPatch, isDrillOvertaken } from '../nodes/drill-request.ts';
 export { nodes, nodeSchema, type Node } from '../nodes/node.ts';
 export { isDrillTaken } from '../nodes/notices/drill.ts';
 export { marksOf } from '../nodes/notices/marks.ts';

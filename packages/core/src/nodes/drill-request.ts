@@ -7,6 +7,10 @@ import type { NoticeRecord } from './notices/record.ts';
 
 export const drillOf = ({ notices }: Node): NoticeRecord | undefined => notices?.find(isDrill);
 
+/** From then on, what happens to the pods says nothing of the drill. */
+export const isDrillOvertaken = ({ notices = [] }: Node): boolean =>
+  notices.some((one) => !isDrill(one) && (one.kind !== 'rebalance' || one.action === 'drain'));
+
 /** Completes "Node a …". A drill would confuse what is already going on there. */
 export function drillObstacle(node: Node, now: number): string | undefined {
   if ((drillOf(node)?.expires ?? 0) > now) return 'is in a drill';
