@@ -174,6 +174,12 @@ describe.concurrent('the client', () => {
     expect(api.calls).toBe(1);
   });
 
+  it('tells its caller of a wait that it has no time for', async ({ expect, onTestFinished }) => {
+    const { api, client } = await setUp({ onTestFinished });
+    api.refusals = [fairness(16)];
+    await expect(client.get('/')).rejects.toMatchObject({ retryAfterMs: 16_000 });
+  });
+
   it('gives up after ten retries', async ({ expect, onTestFinished }) => {
     const { api, file } = await setUp({ onTestFinished });
     api.refusals = Array(20).fill(fairness(0));

@@ -9,6 +9,9 @@ export const failureSchema = z.object({
 
 /** The API server said no. On a 403 its message names the user, the verb and the resource. */
 export class ApiError extends Error {
+  /** On a 429 whose `Retry-After` the call itself had no time to wait out. */
+  retryAfterMs?: number;
+
   constructor(
     readonly status: number,
     said: string,

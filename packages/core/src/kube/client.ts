@@ -148,7 +148,9 @@ export class KubeClient {
         if (!(error instanceof Throttled)) throw error;
         const delayMs = parseRetryAfter(error.retryAfter, this.clock.now()) ?? 0;
         const isInTime = this.clock.elapsed() + delayMs < deadline;
-        if (!isInTime || retries === maxThrottledRetries) throw error.refusal;
+        if (!isInTime || retries === maxThrottledRetries) {
+          throw Object.assign(error.refusal, { retryAfterMs: delayMs });
+        }
         await sleep(this.clock, delayMs, signal);
         signal.throwIfAborted();
       }

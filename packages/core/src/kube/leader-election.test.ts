@@ -30,6 +30,15 @@ it('steps down within 10 s of its last renewal, and leads again when it can', as
   expect(terms.map((leader) => leader.mayWrite())).toEqual([false, true]);
 });
 
+it('stands by for as long as a Retry-After asks', async () => {
+  const { lease } = stand();
+  lease.claim.mockRejectedValue(Object.assign(new Error('not now'), { retryAfterMs: 16_000 }));
+  await vi.advanceTimersByTimeAsync(20_000);
+  lease.claim.mockClear();
+  await vi.advanceTimersByTimeAsync(32_000);
+  expect(lease.claim).toHaveBeenCalledTimes(2);
+});
+
 it('steps down as soon as another holds the Lease', async () => {
   const { lease, terms } = stand();
   lease.claim.mockResolvedValue(false);

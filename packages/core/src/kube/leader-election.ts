@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import type { Metrics } from '../runtime/metrics.ts';
+import { requestedDelay } from '../util/backoff.ts';
 import { sleep } from '../util/clock.ts';
 import type { Context } from '../util/context.ts';
 import { messageOf } from '../util/text.ts';
@@ -69,16 +70,18 @@ export async function runElection(lease: Claimable, context: Context, work: Work
   const { clock, log, signal } = context;
   for (let hasBeenAnswered = false; !signal.aborted;) {
     const askedAt = clock.elapsed();
+    let pauseMs = retryPeriodMs;
     const won = await lease.claim().then(
       (claimed) => ((hasBeenAnswered = true), claimed),
       (error: unknown) => {
         const problem = `Cannot claim the Lease: ${messageOf(error)}`;
         if (!hasBeenAnswered && hasStatus(error, 403, 404)) throw new UsageError(`${problem}.`);
         log.warn(problem);
+        pauseMs = Math.max(pauseMs, requestedDelay(error));
       },
     );
     if (won) await lead(lease, askedAt, context, work);
-    await sleep(clock, retryPeriodMs, signal);
+    await sleep(clock, pauseMs, signal);
   }
 }
 

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { backoffDelay } from '../util/backoff.ts';
+import { backoffDelay, requestedDelay } from '../util/backoff.ts';
 import { sleep } from '../util/clock.ts';
 import type { Context } from '../util/context.ts';
 import { keyOf } from '../util/object-key.ts';
@@ -116,7 +116,11 @@ export class WatchCache<T extends KubeObject> {
       const startedAt = clock.elapsed();
       const step =
         state.step === 'list' ? this.#list(signal, skip) : this.#watch(state, signal, skip);
-      await step.catch((error: unknown) => recover(state.step, error));
+      let askedMs = 0;
+      await step.catch((error: unknown) => {
+        askedMs = requestedDelay(error);
+        recover(state.step, error);
+      });
 
       if (relistDelayMs && this.#state.step === 'watch') {
         this.#state = { step: 'list' };
@@ -126,7 +130,7 @@ export class WatchCache<T extends KubeObject> {
       }
       if (state.step === 'list' && this.#state.step === 'watch') continue;
       if (state.step === 'watch' && clock.elapsed() - startedAt >= healthyWatchMs) failures = 0;
-      else await sleep(clock, backoffDelay(failures++, backoff), signal);
+      else await sleep(clock, Math.max(askedMs, backoffDelay(failures++, backoff)), signal);
     }
   }
 

@@ -101,3 +101,12 @@ it('stops once the reconciles under way have ended, and starts no other', async 
   await vi.advanceTimersByTimeAsync(1000);
   expect([await stoppedAt, reconciles]).toEqual([100, [['a', 0]]]);
 });
+
+it("waits out an error's Retry-After, if that is longer than its back-off", async () => {
+  const { controller, reconciles } = start(() => {
+    throw Object.assign(new Error('not now'), { retryAfterMs: 16_000 });
+  });
+  controller.enqueue('a');
+  await vi.advanceTimersByTimeAsync(40_000);
+  expect(reconciles.map(([, at]) => at)).toEqual([0, 16_000, 32_000]);
+});

@@ -1,4 +1,4 @@
-import { backoffDelay, type Backoff } from '../util/backoff.ts';
+import { backoffDelay, requestedDelay, type Backoff } from '../util/backoff.ts';
 import { untilAborted } from '../util/clock.ts';
 import type { Context } from '../util/context.ts';
 import type { Logger } from '../util/logger.ts';
@@ -107,7 +107,8 @@ export class Controller {
         { controller: name },
         `A reconcile failed, and will be retried: ${messageOf(error)}`,
       );
-      this.#queue.add(key, { delayMs: backoffDelay(failures, backoff) });
+      const delayMs = Math.max(backoffDelay(failures, backoff), requestedDelay(error));
+      this.#queue.add(key, { delayMs });
     } finally {
       this.#running.delete(key);
       metrics.reconcileTime.observe({ controller: name }, (clock.elapsed() - startedAt) / 1000);
