@@ -2,16 +2,18 @@ import type { Clock } from '../util/clock.ts';
 import { retryPeriodMs, type Trouble } from './next-probe.ts';
 
 interface Group {
+  isFailed: boolean;
   members: Set<string>;
   /** Those that are not being probed, longest waiting first. */
   waiting: Set<string>;
   retries: number;
+  recoveriesInARow: number;
   cancelTimer: (() => void) | undefined;
 }
 
 /**
  * The checks of an account that have the same trouble keep to their interval, so that trouble does
- * not multiply the calls. One at a time is retried sooner, and when one recovers all are probed.
+ * not multiply the calls. One at a time is retried sooner, and its recovery spreads to the others.
  */
 export class SharedRetries {
   readonly #groups = new Map<string, Group>();
@@ -31,18 +33,21 @@ export class SharedRetries {
     const scope = trouble && `${intervalMs} ${trouble.reason} ${account}`;
     if (this.#scopeOf.get(key) !== scope) {
       const others = this.leave(key);
-      if (!trouble) for (const other of others?.waiting ?? []) this.#retry(others, other);
+      if (!trouble && others) this.#onRecovery(others);
     }
     if (!trouble || scope === undefined) return;
 
     const group = this.#groups.get(scope) ?? {
+      isFailed: trouble.isFailed,
       members: new Set(),
       waiting: new Set(),
       retries: 0,
+      recoveriesInARow: 0,
       cancelTimer: undefined,
     };
     this.#groups.set(scope, group);
     this.#scopeOf.set(key, scope);
+    group.recoveriesInARow = 0;
     group.members.add(key);
     group.waiting.add(key);
     this.#startTimer(group, trouble, intervalMs);
@@ -65,8 +70,17 @@ export class SharedRetries {
     for (const { cancelTimer } of this.#groups.values()) cancelTimer?.();
   }
 
-  #retry(group: Group | undefined, key: string): void {
-    group?.waiting.delete(key);
+  /** In an outage one answer may be luck, so it takes several in a row to have many probed. */
+  #onRecovery(group: Group): void {
+    let left = group.isFailed ? Infinity : ++group.recoveriesInARow;
+    for (const key of group.waiting) {
+      if (left-- === 0) return;
+      this.#retry(group, key);
+    }
+  }
+
+  #retry(group: Group, key: string): void {
+    group.waiting.delete(key);
     this.probeNow(key);
   }
 
