@@ -4,6 +4,7 @@ import {
   fieldsOf,
   isExternallyManaged,
   optionalText,
+  StatusMissing,
   type Binding,
   type BindingSubject,
 } from '@bellwether/core/provider';
@@ -65,7 +66,7 @@ export const openStackCluster: Binding<OpenStackSpec> = {
       throw new CannotBind(`${filter} is a filter that cannot be looked up; give its id`);
     }
     if (!Object.values(sections).some(Boolean)) {
-      throw new CannotBind(
+      throw new StatusMissing(
         'neither its spec nor its status names a network, subnet, router or API load balancer',
       );
     }

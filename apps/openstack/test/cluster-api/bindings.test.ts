@@ -129,6 +129,30 @@ describe.concurrent("OpenStack's own", () => {
     },
   );
 
+  it('a move keeps the check of a cluster that only its status binds', async ({ expect }) => {
+    const tenant = await createTenantWithCredentials(fixture);
+    const { object, parent, check, eventsOf } = await placeCluster(fixture, tenant, observed, {
+      managedSubnets: undefined,
+      apiServerLoadBalancer: undefined,
+      network: { filter: { tags: ['shared'] } },
+    });
+    const status = { ready: true, network: { id: NETWORK, name: 'shared' } };
+    await fixture.objects.patchStatus(object, status);
+    await check.until('True');
+
+    const pause = (paused) => fixture.objects.patch(parent, { spec: { paused } });
+    await pause(true);
+    await fixture.plane.patch(check.path, { spec: { interval: '1s' } });
+    await check.until(({ status }) => status.observedGeneration === 2);
+    await fixture.objects.move(object, check.path);
+    await pause(false);
+    const moved = await fixture.objects.get(object);
+    await expect.poll(() => eventsOf(moved, 'CannotBind')).toHaveLength(1);
+
+    await fixture.objects.patchStatus(moved, { ...status, router: { id: ROUTER, name: 'out' } });
+    expect((await check.until(({ spec }) => spec.router)).spec.interval).toBe('1s');
+  });
+
   it("an observed cluster's check moves to the IDs that the provider reports", async ({
     expect,
   }) => {

@@ -29,6 +29,8 @@ export interface Subject<Spec, Credentials> {
   credentials: Credentials;
   account: string;
   status: CheckStatus | undefined;
+  /** It has been ready, even if its status does not say so. */
+  wasProvisioned?: boolean;
   ageMs: number;
   /** On the clock's `elapsed`. Before its first probe, when the check or its edit was seen. */
   lastProbeAt?: number | undefined;
@@ -87,7 +89,7 @@ export class Prober<Spec extends CheckSpec, Credentials, Session> {
     needs: Freshness<Session>,
     context: ReconcileContext,
   ): Promise<{ finding: Finding; opened: OpenSession<Session> | undefined }> {
-    const { spec, credentials, account, status, ageMs } = subject;
+    const { spec, credentials, account, status, wasProvisioned = false, ageMs } = subject;
     const freshSince = oldestUsableAnswer(subject, this.clock.elapsed());
     // `Probes` pairs each section with its probe, which a look-up by a plain string can't show.
     const probe = Reflect.get(this.provider.probes, section) as Probe<unknown, Spec, Session>;
@@ -101,7 +103,7 @@ export class Prober<Spec extends CheckSpec, Credentials, Session> {
         session: opened.session,
         call: this.access.callsTo(account, context),
         together: this.access.togetherIn({ opened, account, spec }, { ...context, freshSince }),
-        hasBeenReady: hasBeenReady(status),
+        hasBeenReady: wasProvisioned || hasBeenReady(status),
         ageMs,
       });
     } catch (error) {

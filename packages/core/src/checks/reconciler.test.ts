@@ -77,9 +77,9 @@ function setUp() {
     update,
     putSecret,
     probes: () => toy.cloud.network.mock.calls.length,
-    add: (spec = {}, { name = 'main', uid = 'first', generation = 1, status } = {}) =>
+    add: (spec = {}, { name = 'main', uid = 'first', generation = 1, status, labels } = {}) =>
       client.put(resource, {
-        metadata: { ...ref(name), uid, generation, creationTimestamp: new Date() },
+        metadata: { ...ref(name), uid, generation, labels, creationTimestamp: new Date() },
         spec: { credentialsRef: { name: 'cloud' }, network: { name }, interval: '10m', ...spec },
         status,
       }),
@@ -170,6 +170,13 @@ describe('scheduling', () => {
     expect(probed()).toContain('settled');
   });
 
+  it('tells the probes of a moved check that it has been ready', async () => {
+    const { add, start, cloud } = setUp();
+    add({}, { labels: { 'bellwether.dev/provisioned': 'true' } });
+    await start();
+    expect(cloud.network.mock.calls[0][1].hasBeenReady).toBe(true);
+  });
+
   it('lets an account that hangs hold up no other', async () => {
     const { add, start, putSecret, cloud, reading } = setUp();
     cloud.network.mockImplementation(async ({ name }) => (name === 'main' ? ready('up') : hang()));
@@ -232,6 +239,19 @@ describe('trouble', () => {
       expect(readings()).toEqual(['True']);
     },
   );
+
+  it.each([
+    [10, 1.7],
+    [3, 2],
+  ])('that spares one call in %i does not multiply the calls', async (oneIn, most) => {
+    const { cloud, calls } = await fleet();
+    const calm = await calls(30);
+    let count = 0;
+    cloud.network.mockImplementation(async () =>
+      ++count % oneIn === 0 ? ready('up') : unreachable('503'),
+    );
+    expect(await calls(30)).toBeLessThan(most * calm);
+  });
 
   it('with a Secret that is only annotated costs no probe', async () => {
     const { putSecret, calls } = await fleet();

@@ -24,7 +24,7 @@ import {
   writeCheckStatus,
   type CheckStore,
 } from './status-writer.ts';
-import type { StoredCheck } from './stored-check.ts';
+import { isLabelledProvisioned, type StoredCheck } from './stored-check.ts';
 import { afterWrite, isNowContested, repeatAt, type Writes } from './write-backoff.ts';
 
 /** The lane of checks whose account is not known yet. */
@@ -219,6 +219,7 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
       ...resolved,
       spec,
       status,
+      wasProvisioned: isLabelledProvisioned(check),
       ageMs: this.leader.clock.now() - Date.parse(metadata.creationTimestamp ?? ''),
       lastProbeAt: state.lastProbeAt,
       secretTouchedAt: state.secretTouchedAt,

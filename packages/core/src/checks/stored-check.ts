@@ -31,3 +31,9 @@ export type StoredCheck<Spec> = {
   metadata: z.infer<typeof checkMetadataSchema>;
   status: z.infer<typeof checkStatusSchema> | undefined;
 } & ({ spec: Spec } | { spec: undefined; refused: { spec: unknown; problem: string } });
+
+/** On the check of an owned object that has been ready: `clusterctl move` carries labels, and no status. */
+export const provisionedLabel = 'bellwether.dev/provisioned';
+
+export const isLabelledProvisioned = ({ metadata }: StoredCheck<CheckSpec>): boolean =>
+  metadata.labels?.[provisionedLabel] === 'true';

@@ -138,12 +138,14 @@ describe.each([
     }
   });
 
-  it("does not raise an earlier writer's Ready", () => {
+  it.each([false, true])("leaves an earlier writer's Ready as it is %#", (namesItselfInReady) => {
     const conditions = [{ type: 'Ready', status: 'False', reason: 'Theirs', lastTransitionTime }];
-    expect(mirror(inaccessible, { ready: true, conditions })).toStrictEqual({
-      ready: true,
-      conditions,
-    });
+    expect(mirror(inaccessible, { ready: true, conditions }, { namesItselfInReady })).toStrictEqual(
+      {
+        ready: true,
+        conditions,
+      },
+    );
   });
 
   it('hides no fault of another section', () => {

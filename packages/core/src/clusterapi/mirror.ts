@@ -3,7 +3,7 @@ import type { CheckStatus, Verdict } from '../status/check-status.ts';
 import { findCondition } from '../status/conditions.ts';
 import { outcomeRank } from '../status/finding.ts';
 import { compareText, timestamp } from '../util/text.ts';
-import { isProvisioned, type Infra, type InfraStatus } from './objects.ts';
+import { isProvisioned, replicasOf, type Infra, type InfraStatus } from './objects.ts';
 import { cutToShape, shapeOfField, type Shape } from './shape.ts';
 
 type InfraCondition = NonNullable<InfraStatus['conditions']>[number];
@@ -63,7 +63,7 @@ export function mirroredStatus(input: MirrorInput): InfraStatus {
     failureReason: failure ? failure.failureReason : undefined,
     failureMessage: failure ? failure.failureMessage : undefined,
     // A MachinePool runs only once this agrees with the list.
-    ...(!isCluster && isReady && { replicas: object.spec.providerIDList?.length ?? 0 }),
+    ...(!isCluster && isReady && { replicas: replicasOf(object) }),
     conditions: mergeConditions(ready ? [ready, ...sections] : sections, input),
   };
 
@@ -134,8 +134,10 @@ function inDialect(condition: ConditionWithVerdict, input: MirrorInput): InfraCo
   const since = last?.status === status ? last.lastTransitionTime : undefined;
   const stamped = { type, status, lastTransitionTime: since ?? timestamp(input.now) };
 
+  const isCarriedOver = reason === last?.reason && message === last?.message;
+  const namesOrigin = type === 'Ready' && input.namesItselfInReady && !isCarriedOver;
+  const origin = namesOrigin ? ` @ /${metadata.name}` : '';
   // metav1.Condition requires a reason. Cluster API's v1beta1 gives one only to what is not True.
-  const origin = type === 'Ready' && input.namesItselfInReady ? ` @ /${metadata.name}` : '';
   const details = shape?.required?.includes('reason')
     ? { reason, message, observedGeneration: metadata.generation }
     : status !== 'True' && { severity, reason: reason && reason + origin, message };

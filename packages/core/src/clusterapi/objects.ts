@@ -97,6 +97,8 @@ export function isProvisioned({ status }: Infra): boolean {
   return status.ready === true || status.initialization?.provisioned === true;
 }
 
+export const replicasOf = ({ spec }: Infra): number => spec.providerIDList?.length ?? 0;
+
 export function hasFailure({ status }: Infra): boolean {
   return Boolean(status.failureReason) || Boolean(status.failureMessage);
 }

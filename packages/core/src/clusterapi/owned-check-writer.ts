@@ -8,6 +8,7 @@ import type { CheckSpec } from '../provider/kind.ts';
 import type { Logger } from '../util/logger.ts';
 import { keyOf } from '../util/object-key.ts';
 import { checkNameOf, checkPatch, ownerOf, type LabelChanges } from './owned-check.ts';
+import type { WritePacer } from './write-pacer.ts';
 
 export interface Wanted<Spec> {
   spec: (present: Spec | undefined) => Spec;
@@ -18,9 +19,12 @@ type Named = Pick<InvolvedObject, 'namespace' | 'kind' | 'name'>;
 
 /** Makes, updates and removes the check that an infrastructure object owns. */
 export class OwnedCheckWriter<Spec extends CheckSpec> {
-  constructor(private readonly store: CheckStore<Spec>) {}
+  constructor(
+    private readonly store: CheckStore<Spec>,
+    private readonly pacer: WritePacer,
+  ) {}
 
-  /** Gives the check if it is as wanted already. A write to it brings the owner back. Throws CannotBind. */
+  /** Gives the check if it is as wanted already. A write to it brings the owner back. Throws CannotBind or WriteTooSoon. */
   async keep(
     owner: InvolvedObject,
     wanted: Wanted<Spec>,
@@ -38,9 +42,10 @@ export class OwnedCheckWriter<Spec extends CheckSpec> {
       await this.#delete(check, log);
       return undefined;
     }
-    const patch = checkPatch(check, { spec: wanted.spec(check.spec), labels: wanted.labels });
+    const fields = { spec: wanted.spec(check.spec), labels: wanted.labels };
+    const patch = checkPatch(check, fields);
     if (!patch) return check;
-    await this.#patch(check, patch, log);
+    await this.pacer.write(owner, fields, () => this.#patch(check, patch, log));
     return undefined;
   }
 
@@ -73,7 +78,9 @@ export class OwnedCheckWriter<Spec extends CheckSpec> {
     };
     const present = await client.getIfPresent(pathOf(kind.resource, ref));
     if (present !== undefined) return schema.parse(present);
-    await client.create(pathOf(kind.resource, { namespace }), body);
+    await this.pacer.write(owner, { spec: body.spec, labels }, () =>
+      client.create(pathOf(kind.resource, { namespace }), body),
+    );
     log.info(`Made ${kind.name} ${ref.name}`);
     return undefined;
   }

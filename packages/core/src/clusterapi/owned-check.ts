@@ -8,9 +8,6 @@ import type { RelatedObjects } from './related-objects.ts';
 
 const maxNameLength = 253;
 
-/** On the check of an owned object that has been ready: `clusterctl move` carries labels, and no status. */
-export const provisionedLabel = 'bellwether.dev/provisioned';
-
 export const checkNameOf = (kind: string, name: string): string => `${name}-${kind.toLowerCase()}`;
 
 /** The object that a check was made for, if any. */

@@ -1,14 +1,18 @@
 import { isDeepStrictEqual } from 'node:util';
 import { readyEvent } from '../checks/ready-event.ts';
 import type { CheckStore } from '../checks/status-writer.ts';
-import type { StoredCheck } from '../checks/stored-check.ts';
+import {
+  isLabelledProvisioned,
+  provisionedLabel,
+  type StoredCheck,
+} from '../checks/stored-check.ts';
 import { hasStatus } from '../kube/api-error.ts';
 import type { InvolvedObject } from '../kube/events.ts';
 import type { LeaderContext } from '../kube/leader-election.ts';
 import { listAll } from '../kube/list.ts';
 import { apiVersionOf, pathOf } from '../kube/resource.ts';
 import { writeStatus } from '../kube/write-status.ts';
-import { CannotBind, type Binding } from '../provider/binding.ts';
+import { CannotBind, StatusMissing, type Binding } from '../provider/binding.ts';
 import type { CheckSpec } from '../provider/kind.ts';
 import { Controller, type ReconcileContext, type Result } from '../runtime/controller.ts';
 import type { Metrics } from '../runtime/metrics.ts';
@@ -19,12 +23,20 @@ import { keyOf, refOf } from '../util/object-key.ts';
 import type { Served } from './definition.ts';
 import { mirroredStatus } from './mirror.ts';
 import { modeOf } from './mode.ts';
-import { hasFailure, infraSchema, isProvisioned, parentSchema, type Infra } from './objects.ts';
+import {
+  hasFailure,
+  infraSchema,
+  isProvisioned,
+  parentSchema,
+  replicasOf,
+  type Infra,
+} from './objects.ts';
 import { OwnedCheckWriter } from './owned-check-writer.ts';
-import { boundSpec, labelsFor, ownerOf, provisionedLabel } from './owned-check.ts';
+import { boundSpec, labelsFor, ownerOf } from './owned-check.ts';
 import { recoveryPatch } from './recovery.ts';
 import type { RelatedObjects } from './related-objects.ts';
 import type { Upstream } from './upstream.ts';
+import { WritePacer, WriteTooSoon } from './write-pacer.ts';
 
 export interface ClusterApiParts<Spec extends CheckSpec> extends CheckStore<Spec> {
   flags: { namespace: string | undefined; selector: string | undefined; recoverClusters: boolean };
@@ -45,6 +57,7 @@ const isCurrent = ({ metadata, status }: StoredCheck<CheckSpec>) =>
 export class BindingReconciler<Spec extends CheckSpec> {
   readonly #controller: Controller;
   readonly #keeper: OwnedCheckWriter<Spec>;
+  readonly #pacer: WritePacer;
   /** What each object was last told, so that a second reconcile records no Event. */
   readonly #told = new Map<string, Map<string, string>>();
 
@@ -54,7 +67,12 @@ export class BindingReconciler<Spec extends CheckSpec> {
     private readonly upstream: Upstream,
     private readonly leader: LeaderContext,
   ) {
-    this.#keeper = new OwnedCheckWriter(parts);
+    this.#pacer = new WritePacer(leader.clock, (ref) => {
+      const message =
+        'Its check keeps being changed or deleted by another writer, such as a second release with --cluster-api. Backing off. Let one controller alone select it.';
+      this.#tell({ ref }, 'CheckContested', message);
+    });
+    this.#keeper = new OwnedCheckWriter(parts, this.#pacer);
     this.#controller = new Controller(
       {
         name: binding.kind.toLowerCase(),
@@ -62,7 +80,8 @@ export class BindingReconciler<Spec extends CheckSpec> {
           this.#reconcile(key, context).catch((error: unknown) => {
             // The watch brings the version that we lost to.
             if (hasStatus(error, 409)) return { next: 'after', delayMs: 250 } as const;
-            throw error;
+            if (!(error instanceof WriteTooSoon)) throw error;
+            return { next: 'after', delayMs: error.delayMs } as const;
           }),
         workersPerLane: 8,
         timeoutMs: 60_000,
@@ -133,13 +152,13 @@ export class BindingReconciler<Spec extends CheckSpec> {
     const subject = selected ?? (await this.#departed(key, signal));
     // The garbage collector takes the check of an object that is gone.
     if (!subject) this.upstream.forget(this.binding, key);
-    if (!selected) this.#told.delete(key);
+    if (!selected) this.#forget(key);
     if (!subject || subject.related.isLeftAlone) return { next: 'done' };
     this.#mustLead();
 
     const mode = modeOf(subject.object.metadata, this.binding.whyNotOwned);
     if (mode.is === 'ignored') {
-      this.#told.delete(key);
+      this.#forget(key);
       await this.#keeper.remove(subject.ref, log);
       return { next: 'done' };
     }
@@ -189,7 +208,9 @@ export class BindingReconciler<Spec extends CheckSpec> {
       this.#tell(subject, 'CannotBind', `No check can be made: ${error.message}.`);
       // A pool and its cluster change shards one after the other, which must not cost the check.
       const mayBeBetweenShards = Boolean(flags.selector) && !subject.related.infraCluster;
-      if (!mayBeBetweenShards) await this.#keeper.remove(subject.ref, log);
+      // An object that has been moved comes without its status, and has had no edit.
+      const mayBeMoved = error instanceof StatusMissing && subject.object.metadata.generation === 1;
+      if (!mayBeBetweenShards && !mayBeMoved) await this.#keeper.remove(subject.ref, log);
       return undefined;
     }
   }
@@ -201,13 +222,15 @@ export class BindingReconciler<Spec extends CheckSpec> {
     log: Logger,
   ): Promise<boolean> {
     const { binding } = this;
-    const wasProvisioned = check.metadata.labels?.[provisionedLabel] === 'true';
+    const wasProvisioned = isLabelledProvisioned(check);
     // From v1beta2 on, the MachinePool controller panics at a pool's failure fields.
     const parentVersion = this.upstream.parentsOf(binding)[1].served?.resource.version;
     const mayFail = !binding.poolOf || (parentVersion ?? 'v1beta1') === 'v1beta1';
-    // These two can't wait for a verdict, which a suspended check never gives.
+    // These can't wait for a verdict, which a suspended check never gives.
     const needsRepair =
-      (wasProvisioned && !isProvisioned(object)) || (!mayFail && hasFailure(object));
+      (wasProvisioned && !isProvisioned(object)) ||
+      (!mayFail && hasFailure(object)) ||
+      (binding.poolOf && isProvisioned(object) && object.status.replicas !== replicasOf(object));
     if (!isCurrent(check) && !needsRepair) return false;
 
     const status = mirroredStatus({
@@ -251,7 +274,12 @@ export class BindingReconciler<Spec extends CheckSpec> {
     );
   }
 
-  #tell({ ref }: Subject, reason: string, message: string | false | undefined): void {
+  #forget(key: string): void {
+    this.#told.delete(key);
+    this.#pacer.forget(key);
+  }
+
+  #tell({ ref }: Pick<Subject, 'ref'>, reason: string, message: string | false | undefined): void {
     const told = this.#told.get(keyOf(ref)) ?? new Map<string, string>();
     const telling = `${ref.uid} ${message || ''}`;
     if (message && told.get(reason) !== telling) {

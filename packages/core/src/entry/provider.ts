@@ -31,6 +31,7 @@ export { listSome, summarizeFindings } from '../status/summary.ts';
 
 export {
   CannotBind,
+  StatusMissing,
   fieldsOf,
   isExternallyManaged,
   optionalText,

@@ -40,6 +40,9 @@ export interface Binding<Spec extends CheckSpec> extends UpstreamKind {
 /** Its message says what the object lacks, and becomes an Event on it. */
 export class CannotBind extends Error {}
 
+/** What it lacks may yet come, when its provider writes its status. */
+export class StatusMissing extends CannotBind {}
+
 /** Parses the fields that a binding needs. `whose` names the object, if it is not the one bound. */
 export function fieldsOf<T>(object: InfraObject, schema: z.ZodType<T>, whose?: string): T {
   const result = schema.safeParse(object);

@@ -46,6 +46,20 @@ export function checkClauses({ fixture, bound, place }: Subject): void {
     await expect.poll(() => fixture.plane.get(check.path).catch(String)).toContain('answered 404');
   });
 
+  it('a check that another keeps deleting is made ever more slowly, with a warning', async ({
+    expect,
+  }) => {
+    const { object, check, eventsOf } = await place(observed);
+    const deletedAt: number[] = [];
+    for (let uid: string | undefined; deletedAt.length < 4; deletedAt.push(Date.now())) {
+      const last = uid;
+      ({ uid } = (await check.until(({ metadata }) => metadata.uid !== last)).metadata);
+      await fixture.plane.delete(check.path);
+    }
+    await expect.poll(() => eventsOf(object, 'CheckContested')).toHaveLength(1);
+    expect(Math.max(...deletedAt) - Math.min(...deletedAt)).toBeGreaterThan(2000);
+  });
+
   it('a check that is deleted, or an earlier namesake’s, is made anew', async ({ expect }) => {
     const { object, check } = await place(observed);
     const { uid } = (await check.until('True')).metadata;

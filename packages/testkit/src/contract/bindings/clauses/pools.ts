@@ -17,6 +17,8 @@ export function poolClauses({ fixture, place }: Subject): void {
       await fixture.objects.patch(placed.object, { spec: { providerIDList } });
       const pool = await placed.until(({ status }) => status?.replicas === providerIDList.length);
       expect(outcome(pool)).toBe('Running');
+      // That takes no verdict.
+      await fixture.plane.patch(placed.check.path, { spec: { suspend: true } });
     }
   });
 
