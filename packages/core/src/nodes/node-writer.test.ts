@@ -5,7 +5,7 @@ import { NodeWriter } from './node-writer.ts';
 
 const stored = { metadata: { name: 'a', uid: 'u', resourceVersion: '1' } };
 
-/** The server takes as long as each of `latenciesMs` in turn. */
+/** The server takes as long as each of `latenciesMs` in turn. A negative one is a status to refuse with. */
 function writerWith(...latenciesMs) {
   let now = 0;
   const timeouts = [];
@@ -15,11 +15,15 @@ function writerWith(...latenciesMs) {
     timeouts.push(timeoutMs);
     now += Math.max(0, Math.min(latencyMs, timeoutMs));
     if (latencyMs > timeoutMs) throw new TimeoutError(timeoutMs);
-    if (latencyMs < 0) throw new ApiError(403, 'no');
+    if (latencyMs < 0) throw new ApiError(-latencyMs, 'failed calling webhook "guard"');
     return stored;
   }
   const leader = { mayWrite: () => true, clock: { elapsed: () => now }, log: { warn } };
-  const writer = new NodeWriter({ patch }, { get: () => stored, refresh: vi.fn() }, leader);
+  const writer = new NodeWriter(
+    { patch, get: async () => stored },
+    { get: () => stored, refresh: vi.fn() },
+    leader,
+  );
   const report = vi.fn();
   return {
     writer,
@@ -50,7 +54,9 @@ test('reports a patch whose answer was lost at the next reconcile, once', async 
 
 test.each([
   ['is undone', 0],
-  ['is refused', -1],
+  ['is refused', -403],
+  ['is refused as a conflict', -409],
+  ['meets a webhook that is down', -500],
 ])(
   'backs off from a write that %s, with one warning, until its cause is new',
   async (_, latency) => {

@@ -1,4 +1,4 @@
-import { hasStatus } from '../kube/api-error.ts';
+import { hasStatus, type ApiError } from '../kube/api-error.ts';
 import type { KubeClient, RequestOptions } from '../kube/client.ts';
 import type { LeaderContext } from '../kube/leader-election.ts';
 import { pathOf } from '../kube/resource.ts';
@@ -41,6 +41,11 @@ interface LastWrite {
   at: number;
 }
 
+/** A webhook that is down refuses with a 500, for as long as it stays down. */
+const isRefusal = (error: unknown): error is ApiError =>
+  hasStatus(error, 400, 403, 409, 422) ||
+  (hasStatus(error, 500) && error.message.includes('failed calling webhook'));
+
 /** Reads and patches Nodes, limits repeated writes, and keeps the cache up with what it learns. */
 export class NodeWriter {
   #timeoutMs = timeoutRange.leastMs;
@@ -73,7 +78,8 @@ export class NodeWriter {
   }
 
   /** Lists merge by key, so the kubelet's conditions stay. Rejects if the API server gave no verdict. */
-  async patch({ metadata: { name, uid } }: Node, write: NodePatch): Promise<WriteOutcome> {
+  async patch({ metadata }: Node, write: NodePatch): Promise<WriteOutcome> {
+    const { name, uid, resourceVersion } = metadata;
     const { what, patch, subresource, report, backoff = repeatBackoff } = write;
     const { clock, log } = this.leader;
     const cause = `${uid} ${write.cause}`;
@@ -102,10 +108,13 @@ export class NodeWriter {
     } catch (error) {
       const isOtherUid = hasStatus(error, 422) && error.message.includes('metadata.uid');
       if (isOtherUid || hasStatus(error, 409)) {
-        return { is: (await this.read(name)) ? 'outdated' : 'gone' };
+        const latest = await this.read(name);
+        if (!latest) return { is: 'gone' };
+        // If nothing has changed, the conflict was a webhook's way to refuse.
+        if (latest.metadata.resourceVersion !== resourceVersion) return { is: 'outdated' };
       }
       if (hasStatus(error, 404)) return { is: 'gone' };
-      if (!hasStatus(error, 400, 403, 422)) {
+      if (!isRefusal(error)) {
         this.#unanswered.set(name, report);
         throw error;
       }
