@@ -41,6 +41,18 @@ describe.concurrent('a cordon', () => {
     await node.reaches({});
   });
 
+  test('that outlasts a drain keeps the node out of no load balancer', async (context) => {
+    const node = await worker(context);
+    node.metadata.interrupt();
+    await node.start(...delayedDrain, '--on-rebalance=cordon');
+    await node.reaches({ ...ours, excluded: 'true' });
+    node.metadata.instance.rebalanceRecommendedAt = new Date();
+    const cordonedFor = 'Terminating,RebalanceRecommended';
+    await node.reaches({ ...ours, cordonedFor, excluded: 'true' });
+    node.metadata.withdraw();
+    await node.reaches({ ...ours, cordonedFor });
+  });
+
   test('is undone after a restart, even by an agent that now only marks', async (context) => {
     const node = await worker(context);
     const first = await node.start(...delayedDrain);

@@ -19,6 +19,11 @@ export interface NodeChange {
   steps: [step: keyof typeof showsStep, message: string][];
 }
 
+const included: NodeChange['steps'][number] = [
+  'ReturnedToLoadBalancers',
+  'Put back into load balancers.',
+];
+
 /** Their conditions. A drill is a cause apart, so that its cordon is never taken for a real one. */
 export const causesOf = (notices: readonly NoticeRecord[]): string[] => [
   ...new Set(notices.map((notice) => (isDrill(notice) ? 'Drill' : marks[notice.kind].type))),
@@ -54,13 +59,21 @@ export function exclusionChange(node: Node): NodeChange | undefined {
   };
 }
 
+/** For a drain that is over while another notice keeps the cordon. */
+export function inclusionChange({ exclusion, metadata }: Node): NodeChange | undefined {
+  if (exclusion !== 'bellwether') return undefined;
+  const { resourceVersion } = metadata;
+  const patch = { metadata: { resourceVersion, labels: { [exclusionLabel]: null } } };
+  return { patch, steps: [included] };
+}
+
 /** Takes back what is still Bellwether's. It fails with 409 if the node has changed meanwhile. */
 export function undoChange(node: Node): NodeChange | undefined {
   const [uncordons, includes] = [node.cordon === 'bellwether', node.exclusion === 'bellwether'];
   if (!uncordons && !includes && node.cordonedFor.length === 0) return undefined;
   const steps: NodeChange['steps'] = [];
   if (uncordons) steps.push(['Uncordoned', 'Uncordoned: no notice calls for it any more.']);
-  if (includes) steps.push(['ReturnedToLoadBalancers', 'Put back into load balancers.']);
+  if (includes) steps.push(included);
   return {
     patch: {
       metadata: {

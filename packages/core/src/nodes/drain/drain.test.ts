@@ -266,6 +266,20 @@ describe('a drain', () => {
     expect(drain.state.reason).toBe('PodsEvicted');
   });
 
+  it('evicts for a termination a pod that an earlier notice let stay', async () => {
+    const node = cluster();
+    const drain = node.drain();
+    const rebalance = { ...node.notice(), kind: 'rebalance' };
+    drain.update({ node: drain.node, notices: [rebalance] });
+    await seconds(1);
+    node.add('tolerant', { spec: { tolerations: [{ operator: 'Exists' }] } });
+    await seconds(1);
+    expect(node.accepted()).toEqual([]);
+    drain.update({ node: drain.node, notices: [rebalance, node.notice(120)] });
+    await seconds(1);
+    expect(node.accepted()).toMatchObject([{ name: 'tolerant' }]);
+  });
+
   it('evicts no newcomer from a node that could not be cordoned', async () => {
     const node = filled(1, () => ({}));
     node.drain(120, { unschedulable: false });
@@ -281,6 +295,13 @@ describe('a drain', () => {
     await seconds(1);
     expect(node.accepted().map((one) => one.gracePeriodSeconds)).toEqual(Array(30).fill(1));
     expect(drain.state.reason).toBe('DeadlineMissed');
+  });
+
+  it('stays drained under a new leader, whatever --drain-delay says', async () => {
+    const conditions = [{ type: 'DrainInProgress', status: 'False', reason: 'PodsEvicted' }];
+    const drain = cluster().drain(undefined, { drainDelay: 30_000, conditions });
+    await seconds(0.1);
+    expect(drain.state.reason).toBe('PodsEvicted');
   });
 
   it('with no deadline ends at --drain-timeout, which a restart does not begin again', async () => {

@@ -43,10 +43,10 @@ export class Drain {
   readonly #pods: WatchCache<Pod>;
   readonly #evictor: Evictor;
   readonly #running;
-  readonly #startedAt: number;
+  readonly #delayEndsAt: number;
   #beganAt: number;
   #showAt: number;
-  /** The pods that were there at first. */
+  /** The pods that were there at first, or when a termination came. */
   #found: Set<string> | undefined;
   readonly #missed = new Set<number>();
   #isPlanDue = false;
@@ -60,9 +60,12 @@ export class Drain {
   ) {
     const { clock } = leader;
     const { node } = target;
-    this.#startedAt = clock.now();
-    this.#showAt = this.#startedAt + showEveryMs;
-    this.#beganAt = beginningOf(node, parts.flags.drainTimeout, this.#startedAt);
+    const now = clock.now();
+    // Load balancers have had their time on a node that another program or leader has drained.
+    const isDrained = shownDrain(node)?.reason === 'PodsEvicted';
+    this.#delayEndsAt = now + (isDrained ? 0 : parts.flags.drainDelay);
+    this.#showAt = now + showEveryMs;
+    this.#beganAt = beginningOf(node, parts.flags.drainTimeout, now);
     this.#evictor = new Evictor(parts, node, clock);
     this.#running = childController(leader.signal);
     this.#pods = new WatchCache(parts.actionClient.withOwnSockets(), {
@@ -90,7 +93,16 @@ export class Drain {
     return [...this.#pods.entries()].map(([, pod]) => pod);
   }
 
+  /** This process runs here, in a pod that any other drain of the node would move. */
+  get sparesOwnPod(): boolean {
+    return this.pods.some((pod) => keyOf(pod.metadata) === this.parts.ownPod && mustLeave(pod, ''));
+  }
+
   update(target: DrainTarget): void {
+    // A pod that came back during an earlier notice's drain must not go down with the machine.
+    if (hasTermination(target) && !hasTermination(this.target)) {
+      for (const { metadata } of this.pods) this.#found?.add(metadata.uid);
+    }
     this.target = target;
     // At once, since the caller goes on to read the state, which a new notice may have changed.
     this.#plan();
@@ -133,8 +145,8 @@ export class Drain {
     evictor.track(left);
 
     // Load balancers get at most half of the time; the rest is the pods'.
-    const { drainDelay, deleteAtDeadline } = this.parts.flags;
-    const evictFrom = Math.min(this.#startedAt + drainDelay, (beganAt + deadline) / 2, deadline);
+    const { deleteAtDeadline } = this.parts.flags;
+    const evictFrom = Math.min(this.#delayEndsAt, (beganAt + deadline) / 2, deadline);
     const { requests, againAt } =
       now < evictFrom
         ? { requests: [], againAt: evictFrom }
@@ -229,6 +241,9 @@ export class Drain {
     return Math.min(slowestMs, Math.max(500, (now - this.#beganAt) / 20));
   }
 }
+
+const hasTermination = ({ notices }: DrainTarget) =>
+  notices.some(({ kind }) => kind === 'termination');
 
 /** A restart does not begin `--drain-timeout` again. */
 function beginningOf(node: Node, timeoutMs: number | undefined, now: number): number {

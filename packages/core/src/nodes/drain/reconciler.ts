@@ -16,7 +16,14 @@ import {
   shownDrain,
   type DrainState,
 } from './conditions.ts';
-import { cordonChange, exclusionChange, showsStep, undoChange, type NodeChange } from './cordon.ts';
+import {
+  cordonChange,
+  exclusionChange,
+  inclusionChange,
+  showsStep,
+  undoChange,
+  type NodeChange,
+} from './cordon.ts';
 import { Drain, type DrainTarget } from './drain.ts';
 import { planFor, type Plan } from './plan.ts';
 
@@ -93,7 +100,7 @@ export class DrainReconciler {
     const drains = plan.drainFor.length > 0 && !isUncordoned;
     const excludes = drains && this.parts.flags.drainDelay > 0;
     const exclusion = excludes && node.cordon !== 'nobody' ? exclusionChange(node) : undefined;
-    const change = exclusion ?? cordon;
+    const change = exclusion ?? cordon ?? (plan.isDrainOver ? inclusionChange(node) : undefined);
     const target = { node, notices: plan.drainFor };
     if (!drains) {
       acting.draining?.drain.stop();
@@ -190,10 +197,13 @@ export class DrainReconciler {
   }
 }
 
-/** A deadline that another program has missed stays on show, or each would undo the other's write. */
-function drainStateOf(node: Node, plan: Plan, { state }: Drain): DrainState | undefined {
-  const hasAnotherMissed = plan.isDrainShared && shownDrain(node)?.reason === 'DeadlineMissed';
-  return hasAnotherMissed && state?.reason === 'EvictingPods' ? undefined : state;
+/** Where two programs see a drain differently, the worse view stays, or each would undo the other. */
+function drainStateOf(node: Node, plan: Plan, drain: Drain): DrainState | undefined {
+  const { state } = drain;
+  const shown = plan.isDrainShared ? shownDrain(node)?.reason : undefined;
+  if (shown === 'DeadlineMissed' && state?.reason === 'EvictingPods') return undefined;
+  const showsPods = shown === 'DeadlineMissed' || shown === 'EvictingPods';
+  return showsPods && state?.reason === 'PodsEvicted' && drain.sparesOwnPod ? undefined : state;
 }
 
 /** What to show while this program does not drain the node. */
