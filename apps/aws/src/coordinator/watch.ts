@@ -1,4 +1,5 @@
 import type { Cluster, Context, NoticeKind, Source } from '@bellwether/core/provider';
+import { awsClock } from '../sdk/http.ts';
 import type { AwsCoordinatorFlags } from './flags.ts';
 import { QueueConsumer, type Deliver } from './queue/consumer.ts';
 import type { AwsAccess } from './sdk/access.ts';
@@ -19,6 +20,7 @@ export function sourcesFor({ pollInterval }: AwsCoordinatorFlags) {
     kinds,
     intervalMs: pollInterval,
     timeoutMs: 120_000,
+    now: () => awsClock.now(),
   });
   return {
     warning: source('ec2-warnings', 'termination', 'rebalance'),

@@ -1,6 +1,6 @@
 // One HTTP exchange on behalf of an SDK: a bounded reply, or one of the errors of failures.ts.
 import type { Agent } from 'node:http';
-import { agentFor, withBoundedReply } from '@bellwether/core/provider';
+import { agentFor, RemoteClock, systemClock, withBoundedReply } from '@bellwether/core/provider';
 import { NodeHttpHandler } from '@smithy/node-http-handler';
 import { ClockSkewError } from '../failures.ts';
 
@@ -31,9 +31,14 @@ function fetchBounded(request: Request, abortSignal: AbortSignal | undefined) {
   });
 }
 
+/** The deadlines of notices are on this clock. */
+export const awsClock = new RemoteClock(systemClock);
+
 /** What the SDK takes as its `requestHandler`. */
 export async function handle(request: Request, options?: { abortSignal?: AbortSignal }) {
+  const sentAt = awsClock.elapsed();
   const response = await fetchBounded(request, options?.abortSignal);
+  if (response.statusCode < 300) awsClock.onReply(response.headers.date, sentAt);
   // `20260102T150405Z`
   const signedAt = request.headers['x-amz-date']?.replace(/^(....)(..)(..T..)(..)/, '$1-$2-$3:$4:');
   const answeredAt = Date.parse(response.headers.date ?? '');

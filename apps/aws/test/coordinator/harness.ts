@@ -84,7 +84,7 @@ export function useCluster() {
           eventually(`the Event ${reason}`, async () =>
             (await eventsOfNode(plane, name)).find((event) => event.reason === reason),
           ),
-        pod: () => createPod(plane, name, { namespace, nodeName: name }),
+        pod: (spec) => createPod(plane, name, { namespace, nodeName: name, spec }),
         budget: () => createBudget(plane, { namespace, app: name }),
         writes: () => plane.writes({ user, name, resource: 'nodes' }),
       };

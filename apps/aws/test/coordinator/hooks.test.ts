@@ -125,6 +125,41 @@ test('a drain that ends before the wait begins completes the hook once it does',
   expect(await resultOf(action)).toBe('CONTINUE');
 });
 
+test('a node that is uncordoned after its drain keeps its hook until the deadline', async () => {
+  const fleet = await openFleet({ hooks: [DRAIN_HOOK] });
+  const node = await fleet.addNode();
+  node.member.lifecycleState = 'Terminating';
+  fleet.start('--poll-cloud', ...draining, '--drain-timeout=3s');
+  await node.becomes('True', 'Drained');
+  await node.patch({ spec: { unschedulable: null } });
+  await node.becomes('False', 'Drained');
+
+  node.scaleIn();
+  expect((await node.event('HookCompleted')).message).toContain('ran out of time');
+});
+
+test('a hook that cannot be completed is left to its own timeout', async () => {
+  const fleet = await openFleet({ hooks: [{ ...DRAIN_HOOK, heartbeatTimeout: 3 }] });
+  const node = await fleet.addNode();
+  fleet.cloud.inject({ operation: 'CompleteLifecycleAction' }, { kind: 'status', status: 503 });
+  fleet.start('--poll-cloud', ...draining, '--drain-timeout=1s');
+  await fleet.polled('DescribeAutoScalingGroups');
+  expect(await resultOf(node.scaleIn()[0])).toBe('TIMEOUT');
+});
+
+test.for([[[]], [['--poll-cloud']]])(
+  'a scale-in from the queue is completed while the groups cannot be listed, with %j',
+  async ([flags]) => {
+    const fleet = await openFleet({ hooks: [DRAIN_HOOK] });
+    const node = await fleet.addNode();
+    fleet.cloud.inject({ operation: 'DescribeAutoScalingGroups' }, { kind: 'status', status: 503 });
+    const [action] = node.scaleIn();
+    fleet.queue.send(queueEvents.lifecycle(node.id, 'workers', DRAIN_HOOK));
+    fleet.start(fleet.queueFlag, ...flags, ...draining);
+    expect(await resultOf(action)).toBe('CONTINUE');
+  },
+);
+
 test('a drain that runs out of time before the wait begins has the time of the hook too', async () => {
   const fleet = await openFleet({ hooks: [DRAIN_HOOK] });
   const node = await fleet.addNode();

@@ -150,6 +150,17 @@ test('a message stays in the queue while the API server is away', async () => {
   await node.becomes('True');
 });
 
+test.for([-180_000, 180_000])("a drain keeps to AWS's clock that is %i ms off", async (skewMs) => {
+  const fleet = await openFleet();
+  const node = await fleet.addNode();
+  const pod = await node.pod({ terminationGracePeriodSeconds: 3600 });
+  fleet.cloud.skewClock(skewMs);
+  const time = new Date(Date.now() + skewMs);
+  fleet.queue.send(queueEvents.spot(node.id, { time }), { sentAt: time.getTime() });
+  fleet.start(fleet.queueFlag, '--action=drain');
+  expect(await pod.stopping()).toSatisfy((seconds) => seconds > 80 && seconds < 125);
+});
+
 test('a warning outlasts a restart, and ends when EC2 has started the instance again', async () => {
   const fleet = await openFleet();
   const node = await fleet.addNode();
@@ -229,6 +240,27 @@ test('an agent and a coordinator whose deadlines differ agree on how the drain s
   await pod.stopping();
   await pod.finish();
   await node.becomes('True', 'Drained');
+});
+
+test('an agent and a coordinator agree that its own pod is still there', async () => {
+  const fleet = await openFleet();
+  const node = await fleet.addNode();
+  await node.pod();
+  await node.budget();
+  const { items } = await fleet.plane.get(`/api/v1/pods?fieldSelector=spec.nodeName=${node.name}`);
+  const { namespace, name } = items[0].metadata;
+  const metadata = await startAgent(fleet, node);
+  metadata.interrupt();
+  await node.becomes('True', 'DrainInProgress');
+
+  node.scaleIn();
+  fleet.start('--poll-cloud', '--action=drain', `--own-pod=${namespace}/${name}`);
+  await node.event('Drained');
+  await fleet.polled('DescribeAutoScalingGroups', 5);
+  const before = (await node.writes()).length;
+  await fleet.polled('DescribeAutoScalingGroups', 25);
+  expect(await node.writes()).toHaveLength(before);
+  expect((await node.condition('Drained')).reason).toBe('EvictingPods');
 });
 
 test('--out-of-service taints only a dead Node whose instance is off, until it starts', async () => {

@@ -3,10 +3,9 @@ import { text } from 'node:stream/consumers';
 import { capped } from '../util/capped.ts';
 import { systemClock, type Clock } from '../util/clock.ts';
 import { UsageError } from '../util/usage-error.ts';
+import { RemoteClock } from './remote-clock.ts';
 
 const maxReplyMiB = 1;
-/** `Date` is to the second, so a smaller difference tells nothing. */
-const clockToleranceMs = 2000;
 
 export interface MetadataRequest {
   method?: 'GET' | 'PUT' | 'POST';
@@ -25,29 +24,27 @@ export interface MetadataReply {
 export class MetadataService {
   readonly #agent = new Agent({ keepAlive: true });
   readonly #base: string;
-  #offsetMs = 0;
+  readonly #clock: RemoteClock;
 
-  constructor(
-    url: string,
-    private readonly clock: Clock = systemClock,
-  ) {
+  constructor(url: string, clock: Clock = systemClock) {
     if (new URL(url).protocol !== 'http:') {
       throw new UsageError('--metadata-url must start with http://, as metadata services do.');
     }
     this.#base = url.replace(/\/+$/, '');
+    this.#clock = new RemoteClock(clock);
   }
 
   /** The time on the service's clock, as its last reply told it; until then, on ours. */
   now(): number {
-    return this.clock.now() + this.#offsetMs;
+    return this.#clock.now();
   }
 
   request({ method, path, headers, body, signal }: MetadataRequest): Promise<MetadataReply> {
     return new Promise((resolve, reject) => {
-      const sentAt = this.clock.elapsed();
+      const sentAt = this.#clock.elapsed();
       const options = { method, headers, signal, agent: this.#agent };
       const outgoing = request(this.#base + path, options, (incoming) => {
-        this.#setClock(incoming.headers.date, sentAt);
+        this.#clock.onReply(incoming.headers.date, sentAt);
         text(capped(incoming, maxReplyMiB)).then(
           (reply) => resolve({ status: incoming.statusCode ?? 0, body: reply }),
           reject,
@@ -55,12 +52,5 @@ export class MetadataService {
       });
       outgoing.on('error', reject).end(body);
     });
-  }
-
-  #setClock(date: string | undefined, sentAt: number): void {
-    // A slow reply may have been dated at any time on its way.
-    if (this.clock.elapsed() - sentAt > clockToleranceMs / 2) return;
-    const offsetMs = Date.parse(date ?? '') + 500 - this.clock.now();
-    if (Math.abs(offsetMs - this.#offsetMs) > clockToleranceMs) this.#offsetMs = offsetMs;
   }
 }

@@ -112,6 +112,7 @@ export { CloudAccess } from '../cloud/cloud-access.ts';
 export { agentFor } from '../cloud/connection-pools.ts';
 export { classifyTransient, NoAnswerError, RefusedError, type Refusal } from '../cloud/failures.ts';
 export { MetadataService, type MetadataReply } from '../cloud/metadata-service.ts';
+export { RemoteClock } from '../cloud/remote-clock.ts';
 export type { OpenSession } from '../cloud/sessions.ts';
 
 export { checkCommands } from '../cli/checks/commands.ts';

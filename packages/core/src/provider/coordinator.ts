@@ -11,6 +11,8 @@ export interface Machine {
   /** As `machineOf` gives it. */
   id: string;
   isReady: boolean;
+  /** Its Node shows a drain that goes on, or that a person has stopped. */
+  isUndrained: boolean;
   /**
    * The notices that this cloud's sources have on its Node. A node can write them too, so have the
    * cloud confirm one before you write to the cloud for it.

@@ -82,3 +82,9 @@ export function reasonToComplete(progress: Progress, now: number): string | unde
   if (now >= outOfTimeAt) return 'the drain ran out of time';
   return hasLostNode ? 'the instance has no Node' : undefined;
 }
+
+/** A Node that never gets Ready, or a hook that can't be completed, should run into the timeout. */
+export const needsHeartbeats = (
+  { transition, deadline = Infinity }: Pick<Progress, 'transition' | 'deadline'>,
+  now: number,
+): boolean => transition === 'termination' && now < deadline + overdueAfterMs;

@@ -10,7 +10,13 @@ import {
 import type { AwsCoordinatorFlags } from '../flags.ts';
 import { CallError } from '../sdk/access.ts';
 import type { AutoScaling } from '../sdk/auto-scaling.ts';
-import { reasonToComplete, scaleInId, type Hook, type Transition } from './lifecycle.ts';
+import {
+  needsHeartbeats,
+  reasonToComplete,
+  scaleInId,
+  type Hook,
+  type Transition,
+} from './lifecycle.ts';
 
 const tickMs = 250;
 /** So that two heartbeats may fail. */
@@ -123,8 +129,7 @@ export class HookReconciler {
         continue;
       }
       if (now >= dueAt) readSoon();
-      // A Node that never gets Ready should run into its launch hook's timeout.
-      if (wait.transition === 'termination' && now >= action.heartbeat.nextAt) {
+      if (needsHeartbeats(wait, this.context.clock.now()) && now >= action.heartbeat.nextAt) {
         void this.#heartbeat(wait, action);
       }
     }
@@ -139,7 +144,8 @@ export class HookReconciler {
       deadline: wait.deadline,
       isNodeReady: machine?.isReady,
       hasLostNode: withoutNodeMs >= pollsWithoutNode * this.flags.pollInterval,
-      drain: this.#drains.get(wait.id),
+      // Pods may have come back since the drain ended.
+      drain: machine?.isUndrained ? undefined : this.#drains.get(wait.id),
     };
     return reasonToComplete(progress, this.context.clock.now());
   }

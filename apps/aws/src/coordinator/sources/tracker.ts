@@ -1,5 +1,6 @@
 import {
   childController,
+  messageOf,
   type Cluster,
   type Context,
   type FleetAnswer,
@@ -111,18 +112,28 @@ export class Tracker {
       surveys,
       noticesOf: (id: string) => this.#noticesOf(id),
     };
-    const answer = await this.options.read(question, signal).catch((error: unknown) => {
+    const ask = async (asked: Question) => {
+      const answer = await this.options.read(asked, signal);
+      signal.throwIfAborted();
+      for (const [id, notices] of answer) {
+        if (notices.length > 0 || ids.has(id)) this.#post(id, notices);
+      }
+      for (const [key, { id, at }] of hints) {
+        if (answer.get(id)?.length || askedAt >= at + consistentAfterMs) this.#hints.delete(key);
+      }
+    };
+    try {
+      await ask(question);
+    } catch (error) {
       this.#isSurveyWanted ||= wasSurveyWanted;
-      throw error;
-    });
-    signal.throwIfAborted();
+      if (!surveys || signal.aborted) throw error;
+      // A list that fails must not keep the instances that we know of from being asked about.
+      await ask({ ...question, surveys: false });
+      // Where it only makes up for lost messages, its failure does not slow the polls.
+      if (this.options.surveyEveryMs === this.options.source.intervalMs) throw error;
+      this.context.log.warn(`Cannot look for lost messages: ${messageOf(error)}`);
+    }
     if (surveys) this.#surveyedAt = startedAt;
-    for (const [id, notices] of answer) {
-      if (notices.length > 0 || ids.has(id)) this.#post(id, notices);
-    }
-    for (const [key, { id, at }] of hints) {
-      if (answer.get(id)?.length || askedAt >= at + consistentAfterMs) this.#hints.delete(key);
-    }
   }
 
   #isSurveyDue(now: number): boolean {

@@ -9,6 +9,7 @@ import type {
 } from '../../provider/coordinator.ts';
 import type { Notice, Source } from '../../provider/notice.ts';
 import { NodeController } from '../controller.ts';
+import { shownDrain } from '../drain/conditions.ts';
 import type { Step } from '../node-reporter.ts';
 import { isNodeReady, type Node } from '../node.ts';
 import type { NoticeRecord } from '../notices/record.ts';
@@ -62,7 +63,9 @@ export class ClusterNodes implements Cluster {
       this.#sources.some((one) => one.name === source && noticeOwnerOf(one) === owner);
     const all = nodes.flatMap(({ notices = [] }) => notices.filter(isOurs));
     const notices = new Map(all.map((notice) => [`${notice.owner} ${notice.id}`, notice]));
-    return { id, isReady: nodes.some(isNodeReady), notices: [...notices.values()] };
+    const shown = nodes.map((node) => shownDrain(node)?.reason);
+    const isUndrained = shown.includes('EvictingPods') || shown.includes('Uncordoned');
+    return { id, isReady: nodes.some(isNodeReady), isUndrained, notices: [...notices.values()] };
   }
 
   machines(): Machine[] {
