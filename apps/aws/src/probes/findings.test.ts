@@ -74,6 +74,15 @@ it.each([
   ).toBe(wanted);
 });
 
+it('sees an abandoned launch behind the termination that follows it', () => {
+  const activities = [
+    { StatusCode: 'InProgress', Description: 'Launching a new EC2 instance: i-b' },
+    { StatusCode: 'Successful', Description: 'Terminating EC2 instance: i-a' },
+    { StatusCode: 'Cancelled', Description: 'Launching a new EC2 instance: i-a' },
+  ];
+  expect(failedScaling('pool', activities)?.reason).toBe('AutoScalingGroupScalingFailed');
+});
+
 it.each([
   ['2026-03-01T10:30Z', 'degraded'],
   ['2026-03-08T10:00Z', undefined],

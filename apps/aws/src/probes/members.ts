@@ -24,7 +24,7 @@ export interface Kind<Item> {
   plural: string;
   /** The message is the state alone. */
   judge: (item: Item) => Finding | Promise<Finding>;
-  /** For a selected one that is starting or leaving. One that is named has no such excuse. */
+  /** For a selected one. One that is named may only be starting, and only under `minReady`. */
   transitionOf?: (item: Item) => 'starting' | 'leaving' | undefined;
 }
 
@@ -46,9 +46,13 @@ export async function probeMembers<Item>(
     const item = found.get(id);
     states.set(id, item === undefined ? absent(resource, 'not found', context) : await judge(item));
   }
-  return minReady === undefined
-    ? summarizeFindings(plural, states)
-    : summarizeMembers({ resource, plural, states, minReady }, context);
+  if (minReady === undefined) return summarizeFindings(plural, states);
+  const members = new Map<string, MemberState>(states);
+  for (const id of ids) {
+    const item = found.get(id);
+    if (item !== undefined && kind.transitionOf?.(item) === 'starting') members.set(id, 'starting');
+  }
+  return summarizeMembers({ resource, plural, states: members, minReady }, context);
 }
 
 export async function judgeSelected<Item>(

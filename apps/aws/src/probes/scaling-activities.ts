@@ -5,13 +5,19 @@ import type { Activity } from '../queries/auto-scaling.ts';
 /** An activity that starts this long after a failed one is a new attempt to scale, not a retry. */
 const retriesWithinMs = 2 * 3_600_000;
 
-/** A launch that a lifecycle hook abandons, or that cannot use its KMS key, ends as Cancelled. */
-const hasFailed = ({ StatusCode, Description = 'Launching' }: Activity) =>
-  StatusCode === 'Failed' || (StatusCode === 'Cancelled' && Description.startsWith('Launching'));
+const isLaunch = ({ Description = 'Launching' }: Activity) => Description.startsWith('Launching');
 
-/** A group retries a failed launch without end, so the last activity that finished decides. */
+/** A launch that a lifecycle hook abandons, or that cannot use its KMS key, ends as Cancelled. */
+const hasFailed = (activity: Activity) =>
+  activity.StatusCode === 'Failed' || (activity.StatusCode === 'Cancelled' && isLaunch(activity));
+
+/** The termination that follows an abandoned launch is Successful too. */
+const hasLaunched = (activity: Activity) =>
+  activity.StatusCode === 'Successful' && isLaunch(activity);
+
+/** A group retries a failed launch without end, so the last that finished decides. */
 export function failedScaling(message: string, activities: Activity[]): Finding | undefined {
-  const last = activities.find((one) => one.StatusCode === 'Successful' || hasFailed(one));
+  const last = activities.find((one) => hasLaunched(one) || hasFailed(one));
   if (!last || !hasFailed(last)) return undefined;
   const pauseMs = Number(activities[0]?.StartTime) - Number(last.StartTime);
   if (pauseMs > retriesWithinMs) return undefined;

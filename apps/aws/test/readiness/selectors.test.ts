@@ -67,6 +67,11 @@ it('takes instances that start or leave for no fault', async () => {
       asIs,
       'False/Warning/InstanceNotFound',
     ],
+    [
+      { instances: { ids: [INSTANCE, OTHER], minReady: 2 } },
+      beside({ state: 'pending' }),
+      'False/Warning/InstanceStarting',
+    ],
   ]);
 });
 
