@@ -10,7 +10,14 @@ import { instancesOf, scaleSets, type ScaleSet } from '../sdk/compute.ts';
 import { probeDeployed } from './deployment.ts';
 import { machineState } from './machine-state.ts';
 import { provisioningFinding } from './provisioning.ts';
-import { confirmingLoss, memberState, probeSelected, select, withTags } from './selection.ts';
+import {
+  confirmingLoss,
+  groupAbsent,
+  memberState,
+  probeSelected,
+  select,
+  withTags,
+} from './selection.ts';
 
 const resource = 'VMSS';
 
@@ -27,7 +34,9 @@ export const scaleSet: AzureProbe<'scaleSet'> = {
       return probeSelected(context, { resource, plural: subject, from: scaleSets, tags, minReady });
     }
     return confirmingLoss(context, async (attempt) => {
-      const sets = select(await scaleSets.all(attempt), tags, subject);
+      const all = await scaleSets.all(attempt);
+      if (!all) return groupAbsent(resource, attempt);
+      const sets = select(all, tags, subject);
       return sets.length > 0
         ? countInstances(attempt, sets, { subject, minReady })
         : summarizeMembers({ resource, plural: subject, states: new Map(), minReady }, attempt);

@@ -1,5 +1,6 @@
 // What the sections that select by tag have in common.
 import {
+  absent,
   camelCase,
   describeTags,
   ready,
@@ -48,6 +49,10 @@ export async function confirmingLoss(
   return isLoss ? probe({ ...context, attempt: 2 }) : first;
 }
 
+/** Not even `minReady: 0` excuses this: a pool that has scaled to zero still has its group. */
+export const groupAbsent = (resource: string, context: AzureProbeContext): Finding =>
+  absent(resource, `resource group ${context.spec.resourceGroup} is not there`, context);
+
 export interface Selection<Item> {
   /** Starts the reasons. */
   resource: string;
@@ -63,7 +68,9 @@ export function probeSelected<Item extends Tagged>(
   { resource, plural, from, tags, minReady, stateOf }: Selection<Item>,
 ): Promise<Finding> {
   return confirmingLoss(probeContext, async (context) => {
-    const matches = select(await from.all(context), tags, plural);
+    const all = await from.all(context);
+    if (!all) return groupAbsent(resource, context);
+    const matches = select(all, tags, plural);
     const states = new Map(
       matches.map((item) => [item.name, stateOf?.(item) ?? memberState(resource, item)]),
     );

@@ -24,7 +24,7 @@ export const subnet: AzureProbe<'subnet'> = {
 
         const usages = await addressUsages(context, virtualNetwork);
         const suffix = `/subnets/${name}`.toLowerCase();
-        const usage = usages.find(({ id }) => id.toLowerCase().endsWith(suffix));
+        const usage = usages?.find(({ id }) => id.toLowerCase().endsWith(suffix));
         return shortageOf(subject, usage, minFreeAddresses) ?? state;
       },
     });

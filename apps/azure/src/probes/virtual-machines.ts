@@ -4,6 +4,7 @@ import {
   summarizeFindings,
   summarizeMembers,
   type Batch,
+  type MemberState,
 } from '@bellwether/core/provider';
 import { isUnlistable, ListTooLongError } from '../failures.ts';
 import type { AzureSpec } from '../kind.ts';
@@ -23,7 +24,7 @@ import {
   type Machine,
 } from '../sdk/compute.ts';
 import { machineFinding, machineState } from './machine-state.ts';
-import { confirmingLoss, select, withTags } from './selection.ts';
+import { confirmingLoss, groupAbsent, select, withTags } from './selection.ts';
 
 /** Up to this many are read one by one, which costs less than a list. */
 const FEW = 5;
@@ -38,7 +39,9 @@ export const virtualMachines: AzureProbe<'virtualMachines'> = {
     if (tags) {
       const plural = virtualMachines.subject(section);
       return confirmingLoss(context, async (attempt) => {
-        const names = select(await allMachines(attempt), tags, plural).map(({ name }) => name);
+        const all = await allMachines(attempt);
+        if (!all) return groupAbsent(resource, attempt);
+        const names = select(all, tags, plural).map(({ name }) => name);
         const found = await findMachines(context, names, Infinity);
         const states = new Map(names.map((name) => [name, machineState(found.get(name))]));
         return summarizeMembers({ resource, plural, states, minReady }, context);
@@ -50,9 +53,12 @@ export const virtualMachines: AzureProbe<'virtualMachines'> = {
     const found = await findMachines(context, names, mayBeAbsent + FEW);
     const states = new Map(names.map((name) => [name, machineFinding(found.get(name), context)]));
     const plural = 'virtual machines';
-    return minReady === undefined
-      ? summarizeFindings(plural, states)
-      : summarizeMembers({ resource, plural, states, minReady }, context);
+    if (minReady === undefined) return summarizeFindings(plural, states);
+    const members = new Map<string, MemberState>(states);
+    for (const name of names) {
+      if (machineState(found.get(name)) === 'starting') members.set(name, 'starting');
+    }
+    return summarizeMembers({ resource, plural, states: members, minReady }, context);
   },
 };
 

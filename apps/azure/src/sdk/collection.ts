@@ -55,13 +55,13 @@ export function lookup<Item extends Resource>(list: List<Item>, get: Find<Item>)
 /** A probe's context. A second `attempt` shares no list with the first. */
 export type ListContext = AzureProbeContext & { attempt?: number };
 
-/** A whole list, shared by the checks that need it. What is not there has nothing in it. */
+/** A whole list, shared by the checks that need it. Undefined if what holds it is not there. */
 export function sharedList<Item>(
   listOf: (group: string, name: string, account: AzureAccount) => List<Item>,
-): (context: ListContext, name?: string) => Promise<Item[]> {
+): (context: ListContext, name?: string) => Promise<Item[] | undefined> {
   const ask = sharedQuery(
-    async ([group, name]: [group: string, name: string, attempt: number], account: AzureAccount) =>
-      (await readAll(account, listOf(group, name, account)).catch(unlessAbsent)) ?? [],
+    ([group, name]: [group: string, name: string, attempt: number], account: AzureAccount) =>
+      readAll(account, listOf(group, name, account)).catch(unlessAbsent),
   );
   return (context, name = '') =>
     ask(
@@ -74,7 +74,7 @@ export interface Collection<Item> {
   /** Lacks the group. */
   list: List<Item>;
   find: Find<Item>;
-  all: (context: ListContext) => Promise<Item[]>;
+  all: (context: ListContext) => Promise<Item[] | undefined>;
 }
 
 export function collection<Item extends Resource>(

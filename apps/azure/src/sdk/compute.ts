@@ -154,8 +154,8 @@ const flexibleInstances = sharedList<Machine>((group, name, { spec }) => {
   };
 });
 
-export const instancesOf = (context: ListContext, { name, isFlexible }: ScaleSet) =>
-  (isFlexible ? flexibleInstances : uniformInstances)(context, name);
+export const instancesOf = async (context: ListContext, { name, isFlexible }: ScaleSet) =>
+  (await (isFlexible ? flexibleInstances : uniformInstances)(context, name)) ?? [];
 
 const usagePage = pageOf(
   z.array(

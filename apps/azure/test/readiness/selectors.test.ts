@@ -27,6 +27,8 @@ it('selects machines', async () => {
     ['enough', spec(1), machines(running, off), 'True'],
     ['too-few', spec(2), machines(running), 'False/Warning/VirtualMachineTooFewReady'],
     ['zero', spec(0), undefined, 'True'],
+    ['no-group', { ...spec(0), resourceGroup: 'nope' }, undefined, 'False/Warning/VirtualMachineNotFound', 'nope'],
+    ['named-coming', named(2), machines(running, { state: 'Creating' }), 'False/Warning/VirtualMachineStarting'],
     ['named', named(2), machines(running, running), 'True'],
     ['named-few', named(2), machines(running), 'False/Warning/VirtualMachineNotFound'],
   ]);
@@ -47,6 +49,7 @@ it("selects scale sets and load balancers, and counts a set's instances", async 
     ['failed', byTags(), sets(tagged, set('Failed')), 'False/Error/VMSSProvisioningStateFailed', '(r1)'],
     ['none', byTags(1), undefined, 'False/Warning/VMSSNotFound'],
     ['none-needed', byTags(0), undefined, 'True'],
+    ['no-group', { ...byTags(0), resourceGroup: 'nope' }, undefined, 'False/Warning/VMSSNotFound', 'nope'],
     ['summed', byTags(2), sets(set('Succeeded', running), set('Failed', running, failed)), 'True'],
     ['empty', byName(1), sets(tagged), 'False/Warning/VMSSInstanceNotFound'],
     ['zero', byName(0), sets(set('Updating')), 'True'],
