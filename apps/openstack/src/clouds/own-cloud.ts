@@ -1,5 +1,5 @@
 // The caller's own cloud, found in files and variables as openstacksdk finds it.
-import { existsSync } from 'node:fs';
+import { closeSync, openSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { readText, UsageError } from '@bellwether/core/provider';
@@ -23,10 +23,20 @@ function standardFolders(env: NodeJS.ProcessEnv): string[] {
   return ['.', ...new Set(parents.map((parent) => join(parent, 'openstack')))];
 }
 
+/** openstacksdk passes over a file that it may not read, such as root's in /etc/openstack. */
+function isReadable(path: string): boolean {
+  try {
+    closeSync(openSync(path, 'r'));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 const firstIn = (folders: string[], stem: string) =>
   folders
     .flatMap((folder) => ['yaml', 'yml', 'json'].map((end) => join(folder, `${stem}.${end}`)))
-    .find((path) => existsSync(path));
+    .find(isReadable);
 
 async function read(name: string): Promise<CloudsFile> {
   try {
@@ -52,7 +62,8 @@ async function findSources(
   const names = [main, secure].filter((name) => name !== undefined);
   if (names.length === 0 && !environment) {
     const variables = cloud === environmentCloudName(env) ? 'OS_AUTH_URL is not set, and ' : '';
-    throw unusable(`${variables}there is no clouds.yaml in ${standard.join(', ')}`, advice);
+    const where = standard.join(', ');
+    throw unusable(`${variables}there is no clouds.yaml that may be read in ${where}`, advice);
   }
 
   const profilesName = firstIn(folders, 'clouds-public');
