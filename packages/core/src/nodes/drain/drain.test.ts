@@ -18,7 +18,13 @@ const critical = { spec: { priority: 2_000_000_000 } };
  * One node's pods behind an API server. A pod's label `budget` names its disruption budget. Of two
  * evictions under one budget at once, the second waits half a second, as in the real server.
  */
-function cluster({ latencyMs = 10, budgets = {}, mayWatch = true, hangs = false } = {}) {
+function cluster({
+  latencyMs = 10,
+  budgets = {},
+  mayWatch = true,
+  hangs = false,
+  unknownForMs = 0,
+} = {}) {
   const context = testContext();
   const client = new FakeClient();
   const startedAt = Date.now();
@@ -33,6 +39,7 @@ function cluster({ latencyMs = 10, budgets = {}, mayWatch = true, hangs = false 
     seen.requests.push(request);
     if (hangs && verb === 'evict')
       return wait(10_000).then(() => Promise.reject(new TimeoutError(1)));
+    if (Date.now() < startedAt + unknownForMs) throw new ApiError(404, 'not found');
     const pod = client.read(pods, { namespace, name });
     const budget = verb === 'evict' ? pod.metadata.labels?.budget : undefined;
     seen.mostAtOnce = Math.max(seen.mostAtOnce, ++inFlight);
@@ -278,6 +285,14 @@ describe('a drain', () => {
     drain.update({ node: drain.node, notices: [rebalance, node.notice(120)] });
     await seconds(1);
     expect(node.accepted()).toMatchObject([{ name: 'tolerant' }]);
+  });
+
+  it('asks again, with no warning, for a pod that admission has not seen yet', async () => {
+    const node = filled(1, () => ({}), { unknownForMs: 100 });
+    node.drain(120);
+    await seconds(1);
+    expect(node.accepted()).toHaveLength(1);
+    expect(node.seen.steps).not.toContain('EvictionRefused');
   });
 
   it('evicts no newcomer from a node that could not be cordoned', async () => {

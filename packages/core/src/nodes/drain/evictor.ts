@@ -70,8 +70,7 @@ export class Evictor implements EvictionHistory {
       await this.#request(pod, verb, gracePeriodSeconds);
       this.#onAccepted(pod, attempt, gracePeriodSeconds);
     } catch (error) {
-      if (hasStatus(error, 404)) attempt.state = 'accepted';
-      else this.#onFailed(pod, attempt, error);
+      this.#onFailed(pod, attempt, error);
     }
   }
 
@@ -108,8 +107,9 @@ export class Evictor implements EvictionHistory {
     if (hasStatus(error, 429)) this.#measure(pod, attempt);
     Object.assign(attempt, { state: 'failed', blocker });
 
-    // A conflict means that the pod has been replaced, which the watch is about to tell.
-    if (hasStatus(error, 409) || this.attempts.get(uid) !== attempt) return;
+    // As a rule the pod is gone or replaced, which the watch is about to tell. But a node is also
+    // told 404 of a pod that is too new for the API server's admission cache.
+    if (hasStatus(error, 404, 409) || this.attempts.get(uid) !== attempt) return;
     if (this.#warnedOf.has(uid)) return;
     this.#warnedOf.add(uid);
     const cause = `${messageOf(error)}${causeOf(error) ? ` ${causeOf(error)}` : ''}`;
