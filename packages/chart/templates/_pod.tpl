@@ -96,8 +96,8 @@ spec:
       image: {{ quote .imageName }}
       imagePullPolicy: {{ .image.pullPolicy }}
       {{- if .isPerNode }}
-      {{- /* Turned off from the start, the optimising compilers take no memory. */}}
-      command: [node, --no-turbofan, --no-maglev, /app/main.js]
+      {{- /* The agent sets these itself, but from the start they save more memory. */}}
+      command: [node, --no-turbofan, --no-maglev, --optimize-for-size, /app/main.js]
       {{- end }}
       args:
         - {{ .command }}

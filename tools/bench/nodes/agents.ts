@@ -10,8 +10,8 @@ import { cpuMs, memoryMiB } from '../usage.ts';
 const TRIALS = 25;
 const SETTLE_MS = 60_000;
 const IDLE_MS = 60_000;
-/** The agent sets these itself, but only once Node has started. */
-const NO_COMPILERS = ['--no-turbofan', '--no-maglev'];
+/** As in the chart. The agent sets these itself, but only once Node has started. */
+const CHART_NODE_FLAGS = ['--no-turbofan', '--no-maglev', '--optimize-for-size'];
 /** The source that `--poll-interval` paces, and how often it is polled by default. */
 const pace = {
   aws: { source: 'spot-instance-action', pollsPerHour: 14_400 },
@@ -130,11 +130,11 @@ export async function idleAgents(bench: Bench): Promise<void> {
     await sleep(SETTLE_MS);
     const before = cpuMs(program);
     await sleep(IDLE_MS);
-    const agent = [`${cloud} agent`, ...nodeFlags].join(' ');
+    const agent = `${cloud} agent${nodeFlags.length > 0 ? " with the chart's Node flags" : ''}`;
     return { agent, cpu: (100 * (cpuMs(program) - before)) / IDLE_MS, ...memoryMiB(program) };
   }
   const agents = await Promise.all(
-    clouds.flatMap((cloud) => [measure(cloud, []), measure(cloud, NO_COMPILERS)]),
+    clouds.flatMap((cloud) => [measure(cloud, []), measure(cloud, CHART_NODE_FLAGS)]),
   );
   for (const { agent, cpu, resident } of agents) {
     bench.report({ what: `${agent}, resident`, value: resident, unit: 'MiB', atMost: 65 });

@@ -82,7 +82,13 @@ describe('rendered', () => {
     const objects = await render('azure', { agent: { enabled: true }, coordinator });
     const { command, args } = containerOf(objects, 'agent');
     expect(args.includes('--wait-for-turn=true')).toBe(waits);
-    expect(command).toEqual(['node', '--no-turbofan', '--no-maglev', '/app/main.js']);
+    expect(command).toEqual([
+      'node',
+      '--no-turbofan',
+      '--no-maglev',
+      '--optimize-for-size',
+      '/app/main.js',
+    ]);
   });
 
   test('on OpenStack it is the agent, under either name or both', async () => {
