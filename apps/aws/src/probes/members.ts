@@ -3,8 +3,8 @@ import {
   absent,
   describeTags,
   listSome,
-  summarizeFindings,
   summarizeMembers,
+  summarizeNamed,
   type Finding,
   type MemberState,
   type Tags,
@@ -46,13 +46,11 @@ export async function probeMembers<Item>(
     const item = found.get(id);
     states.set(id, item === undefined ? absent(resource, 'not found', context) : await judge(item));
   }
-  if (minReady === undefined) return summarizeFindings(plural, states);
-  const members = new Map<string, MemberState>(states);
-  for (const id of ids) {
+  const isStarting = (id: string) => {
     const item = found.get(id);
-    if (item !== undefined && kind.transitionOf?.(item) === 'starting') members.set(id, 'starting');
-  }
-  return summarizeMembers({ resource, plural, states: members, minReady }, context);
+    return item !== undefined && kind.transitionOf?.(item) === 'starting';
+  };
+  return summarizeNamed({ resource, plural, states, minReady, isStarting }, context);
 }
 
 export async function judgeSelected<Item>(

@@ -1,10 +1,9 @@
 import {
   listSome,
   sharedQuery,
-  summarizeFindings,
   summarizeMembers,
+  summarizeNamed,
   type Batch,
-  type MemberState,
 } from '@bellwether/core/provider';
 import { isUnlistable, ListTooLongError } from '../failures.ts';
 import type { AzureSpec } from '../kind.ts';
@@ -53,12 +52,8 @@ export const virtualMachines: AzureProbe<'virtualMachines'> = {
     const found = await findMachines(context, names, mayBeAbsent + FEW);
     const states = new Map(names.map((name) => [name, machineFinding(found.get(name), context)]));
     const plural = 'virtual machines';
-    if (minReady === undefined) return summarizeFindings(plural, states);
-    const members = new Map<string, MemberState>(states);
-    for (const name of names) {
-      if (machineState(found.get(name)) === 'starting') members.set(name, 'starting');
-    }
-    return summarizeMembers({ resource, plural, states: members, minReady }, context);
+    const isStarting = (name: string) => machineState(found.get(name)) === 'starting';
+    return summarizeNamed({ resource, plural, states, minReady, isStarting }, context);
   },
 };
 

@@ -1,10 +1,8 @@
 import {
-  summarizeFindings,
-  summarizeMembers,
+  summarizeNamed,
   unreachable,
   type Batch,
   type Finding,
-  type MemberState,
   type Probe,
 } from '@bellwether/core/provider';
 import { servers as nova, type Server } from '../sdk/nova.ts';
@@ -80,15 +78,18 @@ export const servers: Probe<Section<'servers'>, OpenStackSpec, Session> = {
       const isKnown = answer !== undefined || isListComplete;
       return [id, isKnown ? verdictOn(serverIn(answer), context) : unconfirmed] as const;
     });
-    const { minReady } = section;
-    if (minReady === undefined) return summarizeFindings('servers', new Map(findings));
-
-    const states = new Map(
-      findings.map(([id, finding]): [string, MemberState] => {
-        const server = serverIn(answerFor(id));
-        return [id, server && isStarting(server) ? 'starting' : finding];
-      }),
+    return summarizeNamed(
+      {
+        resource: 'Server',
+        plural: 'servers',
+        states: new Map(findings),
+        minReady: section.minReady,
+        isStarting: (id) => {
+          const server = serverIn(answerFor(id));
+          return server !== undefined && isStarting(server);
+        },
+      },
+      context,
     );
-    return summarizeMembers({ resource: 'Server', plural: 'servers', states, minReady }, context);
   },
 };

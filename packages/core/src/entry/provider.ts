@@ -92,6 +92,7 @@ export {
   namedOrSelected,
   refuseTooMany,
   summarizeMembers,
+  summarizeNamed,
   tagList,
   tagMap,
   type MemberState,

@@ -128,3 +128,20 @@ export function summarizeMembers(members: Members, context: { hasBeenReady: bool
     advice: 'Scale up, or lower minReady.',
   });
 }
+
+export interface NamedMembers extends Members {
+  states: ReadonlyMap<string, Finding>;
+  isStarting: (name: string) => boolean;
+}
+
+/** One finding for resources that a check names. Only under `minReady` may one be starting. */
+export function summarizeNamed(named: NamedMembers, context: { hasBeenReady: boolean }): Finding {
+  if (named.minReady === undefined) return summarizeFindings(named.plural, named.states);
+  const states = new Map<string, MemberState>(
+    [...named.states].map(([name, finding]) => [
+      name,
+      named.isStarting(name) ? 'starting' : finding,
+    ]),
+  );
+  return summarizeMembers({ ...named, states }, context);
+}
