@@ -1,5 +1,4 @@
 import type { CoordinatorCloud, FleetContext, PowerStates } from '@bellwether/core/provider';
-import { awsClock } from '../sdk/http.ts';
 import type { AwsCoordinatorFlags } from './flags.ts';
 import { instanceIdOf, powerOf } from './instance.ts';
 import { AwsAccess } from './sdk/access.ts';
@@ -28,7 +27,7 @@ export function awsCloud(
     powerStates: flags.outOfService ? powerStates : undefined,
     ...(watches && {
       sources: Object.values(sourcesFor(flags)),
-      run: (cluster, leading) => watchAws(aws, flags, cluster, { ...leading, clock: awsClock }),
+      run: (cluster, leading) => watchAws(aws, flags, cluster, leading),
     }),
   };
 }

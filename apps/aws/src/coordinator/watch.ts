@@ -35,8 +35,9 @@ export async function watchAws(
   aws: AwsAccess,
   flags: AwsCoordinatorFlags,
   cluster: Cluster,
-  context: Context,
+  leading: Context,
 ): Promise<void> {
+  const context = { ...leading, clock: awsClock };
   const { pollCloud, pollInterval, queueUrl, lifecycleHooks, launchHooks, dryRun } = flags;
   const sources = sourcesFor(flags);
   const track = (source: Source, surveyEveryMs: number, read: TrackerOptions['read']) =>
