@@ -72,6 +72,15 @@ export function useWorkers() {
         const { items } = await plane.get(`/api/v1/namespaces/${namespace}/events`);
         return items.map(({ involvedObject, reason }) => `${involvedObject.name} ${reason}`).sort();
       },
+      /** NodeRestriction answers 404 until its cache has the pod. The log has this as the admin's. */
+      evictable(name) {
+        const path = `/api/v1/namespaces/${namespace}/pods/${name}/eviction?dryRun=All`;
+        const asNode = [`--as=${node.user}`, '--as-group=system:nodes'];
+        const eviction = { apiVersion: 'policy/v1', kind: 'Eviction', metadata: { name } };
+        const input = JSON.stringify(eviction);
+        const ask = () => plane.kubectl(['create', '--raw', path, '-f', '-', ...asNode], { input });
+        return context.expect.poll(ask, { timeout: 40_000 }).toContain('Success');
+      },
       evictions: (name) => plane.writes({ user: node.user, subresource: 'eviction', name }),
       /** The steps taken so far are exactly these, in the metric and in the Events. */
       async expectSteps(agent, wanted) {

@@ -85,7 +85,7 @@ describe.concurrent('a drain', () => {
 
   test('evicts a pod that is bound later, unless it may be there', async (context) => {
     const node = await worker(context);
-    await node.start('--action=drain');
+    const agent = await node.start('--action=drain');
     node.interruptIn(300);
     await node.becomes('True', 'Drained');
 
@@ -94,7 +94,10 @@ describe.concurrent('a drain', () => {
       node.pod(name, { spec: { tolerations: [toleration] } });
     await tolerating('anything', { operator: 'Exists' });
     await tolerating('cordon', { key, effect: 'NoSchedule' });
+    // An agent that is faster than admission's cache has to ask twice.
+    agent.kill('SIGSTOP');
     const leaving = [await node.pod('late'), await tolerating('other-value', { key, value: 'x' })];
+    await node.evictable('other-value').finally(() => agent.kill('SIGCONT'));
     for (const pod of leaving) await pod.stopping();
     await node.becomes('False', 'Drained');
     for (const pod of leaving) await pod.finish();
