@@ -1,6 +1,6 @@
 import { buffer } from 'node:stream/consumers';
 import { capped, TooLargeError } from '../util/capped.ts';
-import { NoAnswerError } from './failures.ts';
+import { NoAnswerError, ReplyTooLargeError } from './failures.ts';
 
 interface Exchange {
   /** Who answers, at the start of a sentence. */
@@ -24,7 +24,7 @@ export async function withBoundedReply<Reply>(
   } catch (cause) {
     signal?.throwIfAborted();
     if (cause instanceof TooLargeError) {
-      throw new NoAnswerError(`${sender} sent a reply of more than ${maxMiB} MiB`);
+      throw new ReplyTooLargeError(`${sender} sent a reply of more than ${maxMiB} MiB`);
     }
     // Node's message names whichever address was tried; its code stays the same.
     const { code = 'no reply' } = cause as NodeJS.ErrnoException;

@@ -120,6 +120,37 @@ describe('a sign-in', () => {
   });
 });
 
+describe('work in a session', () => {
+  const refusedIn = (...sessions) =>
+    vi.fn(async ({ session }) =>
+      sessions.includes(session) ? refuse(unauthorized('no to correct-horse'))() : session,
+    );
+
+  it('is done once more in a fresh one after a refusal', async () => {
+    const { access, context } = setUp();
+    expect(await access.inSession(credentials, context, refusedIn(1))).toBe(2);
+  });
+
+  it("fails after that, with the cloud's error as its cause and no secret", async () => {
+    const { access, context } = setUp();
+    const work = refusedIn(1, 2, 3);
+    const error = await caught(access.inSession(credentials, context, work));
+    expect(error).toMatchObject({ message: 'No to <redacted>.', cause: expect.any(ToyError) });
+    expect(work).toHaveBeenCalledTimes(2);
+  });
+
+  it.each([
+    ['an outage', throttled(), {}],
+    ['a refusal that is settled', unauthorized('no'), { isSettled: () => true }],
+  ])('is not done again after %s', async (_, finding, use) => {
+    const { access, context } = setUp();
+    const work = vi.fn(refuse(finding));
+    const error = await caught(access.inSession(credentials, { ...context, ...use }, work));
+    expect(error.finding.reason).toBe(finding.reason);
+    expect(work).toHaveBeenCalledOnce();
+  });
+});
+
 describe('a batch', () => {
   it('is shared within one session and account, and outlives a caller that cancels', async () => {
     const { access, context } = setUp();

@@ -2,13 +2,12 @@ import type { CheckSpec } from '../provider/kind.ts';
 import type { Call, ProbeContext, Provider } from '../provider/provider.ts';
 import type { Metrics } from '../runtime/metrics.ts';
 import { FindingError, throttled, unreachable, type Finding } from '../status/finding.ts';
-import { redact } from '../status/format.ts';
+import { formatFinding, redact } from '../status/format.ts';
 import type { Context } from '../util/context.ts';
 import { messageOf, truncate } from '../util/text.ts';
 import { abortable, TimeoutError, withTimeout } from '../util/timeout.ts';
 import { Batcher } from './batches.ts';
 import { Limiter, PausedError } from './limiter.ts';
-import { ReusedAnswers } from './reused-answers.ts';
 import { Sessions, type Freshness, type OpenSession } from './sessions.ts';
 
 const sweepEveryMs = 60_000;
@@ -23,6 +22,16 @@ export type Cloud<Credentials, Session> = Pick<
   'signIn' | 'secretsIn' | 'loginOf' | 'classify'
 >;
 
+export interface SessionUse<Session> {
+  signal: AbortSignal;
+  log?: Context['log'];
+  needs?: Freshness<Session>;
+  /** A refusal that a fresh session would only repeat. */
+  isSettled?: (finding: Finding) => boolean;
+  /** Puts a failure in the caller's words. */
+  reword?: (finding: Finding, secrets: readonly string[]) => Finding;
+}
+
 /** Every way out to a cloud: shared sign-ins, and calls that are limited, timed and counted. */
 export class CloudAccess<Credentials, Session> {
   readonly #sessions: Sessions<Credentials, Session>;
@@ -30,7 +39,7 @@ export class CloudAccess<Credentials, Session> {
   /** By session, so that only identical credentials share a call; then by batch, and by account. */
   readonly #batchers = new WeakMap<
     OpenSession<Session>,
-    Map<object, Map<string, Pick<Batcher<unknown>, 'ask'>>>
+    Map<object, Map<string, Batcher<unknown>>>
   >();
   readonly #calls;
   #sweptAt: number;
@@ -53,6 +62,33 @@ export class CloudAccess<Credentials, Session> {
     ]);
   }
 
+  /**
+   * Runs `work` in a session, and once more in a fresh one if the session may be why it failed.
+   * Unless it is called off, it rejects with a FindingError that is fit to show and has the `cause`.
+   */
+  async inSession<T>(
+    credentials: Credentials,
+    { signal, log, needs = {}, isSettled, reword = (finding) => finding }: SessionUse<Session>,
+    work: (opened: OpenSession<Session>) => Promise<T>,
+  ): Promise<T> {
+    const beganAt = this.context.clock.elapsed();
+    const attempt = async (refused?: OpenSession<Session>): Promise<T> => {
+      let opened;
+      try {
+        opened = await this.open(credentials, { ...needs, refused }, signal);
+        return await work(opened);
+      } catch (cause) {
+        signal.throwIfAborted();
+        const secrets = this.secretsOf(credentials, opened);
+        const finding = this.explain(cause, secrets, log);
+        const isInDoubt = opened && mayBeStale(finding, opened, beganAt) && !isSettled?.(finding);
+        if (isInDoubt && !refused) return attempt(opened);
+        throw new FindingError(formatFinding(reword(finding, secrets), secrets), { cause });
+      }
+    };
+    return attempt();
+  }
+
   /** Rejects with a FindingError. A sign-in is shared, so `signal` ends only the wait for it. */
   open(credentials: Credentials, needs: Freshness<Session>, signal: AbortSignal) {
     this.#sweep();
@@ -67,9 +103,11 @@ export class CloudAccess<Credentials, Session> {
   ): Call {
     return async (operation, request) => {
       const limiter = () => this.#limiterOf(account, limits);
-      await limiter().acquire(signal, { urgent });
+      await limiter().acquire(signal, { urgent, operation });
+      const send = (limit: AbortSignal) =>
+        request(limit, (gapMs) => limiter().spaceOut(operation, gapMs));
       try {
-        const answer = await this.#send(operation, signal, request, limits.cloudTimeout);
+        const answer = await this.#send(operation, signal, send, limits.cloudTimeout);
         limiter().onAnswered(operation);
         return answer;
       } catch (error) {
@@ -91,8 +129,10 @@ export class CloudAccess<Credentials, Session> {
     return (batch, ids) => {
       const byBatch = entryOf(this.#batchers, opened, () => new Map<object, never>());
       const byAccount = entryOf(byBatch, batch, () => new Map<string, never>());
-      const batcher = entryOf(byAccount, account, () =>
-        batch.isReusable ? new ReusedAnswers(clock) : new Batcher(batch.maxIds, clock),
+      const batcher = entryOf(
+        byAccount,
+        account,
+        () => new Batcher(batch.maxIds, this.flags.cloudQps, clock),
       );
       const answers = batcher.ask(ids, {
         urgent,
@@ -173,6 +213,17 @@ export class CloudAccess<Credentials, Session> {
     this.#sessions.sweep();
     for (const [account, { isIdle }] of this.#limiters) if (isIdle) this.#limiters.delete(account);
   }
+}
+
+/** A token may be revoked or predate a new role, and what a sign-in told may be out of date. */
+function mayBeStale(
+  { reason, confirmBySignIn }: Finding,
+  { openedAt }: OpenSession<unknown>,
+  beganAt: number,
+): boolean {
+  const isRefusal = reason === 'Unauthenticated' || reason === 'Unauthorized';
+  const when = confirmBySignIn ?? (isRefusal ? 'always' : 'never');
+  return when === 'always' || (when === 'ifSessionReused' && openedAt < beganAt);
 }
 
 function entryOf<Key, Value>(

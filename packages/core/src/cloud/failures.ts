@@ -19,6 +19,8 @@ export class RefusedError<Details extends Refusal = Refusal> extends Error {
 /** Nothing usable came back. The message is our own, so it is steady and safe to show. */
 export class NoAnswerError extends Error {}
 
+export class ReplyTooLargeError extends NoAnswerError {}
+
 /** For what a provider's error table has no row for: it may pass, so it is never terminal. */
 export function classifyTransient(error: unknown): Finding | undefined {
   if (error instanceof NoAnswerError) return unreachable(error.message);

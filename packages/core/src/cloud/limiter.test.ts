@@ -51,3 +51,20 @@ it.each([
 ])('reads Retry-After: %s', (header, ms) => {
   expect(parseRetryAfter(header, Date.parse('2026-01-01T00:00:00Z'))).toBe(ms);
 });
+
+it("keeps one operation's calls apart, and turns away those that would wait over a minute", async () => {
+  const limiter = new Limiter(10, systemClock);
+  const start = performance.now();
+  const ask = (operation) =>
+    limiter.acquire(signal, { operation }).then(
+      () => performance.now() - start,
+      (error) => error.constructor.name,
+    );
+  limiter.spaceOut('list', 25_000);
+  const times = ['list', 'list', 'list', 'get'].map(ask);
+  await vi.advanceTimersByTimeAsync(70_000);
+  expect(await Promise.all(times)).toEqual([25_000, 50_000, 'PausedError', 0]);
+  expect(limiter.isIdle).toBe(false);
+  limiter.spaceOut('list', 0);
+  expect(await ask('list')).toBe(70_000);
+});

@@ -1,8 +1,10 @@
 import { backoffDelay } from '../util/backoff.ts';
-import type { Clock } from '../util/clock.ts';
+import { sleep, type Clock } from '../util/clock.ts';
 
 /** A cloud that asks for a longer pause than this is asked again after it. */
 const maxPauseMs = 3_600_000;
+/** A call that has waited this long for its gap counts as throttled, so that its check says so. */
+const maxGapWaitMs = 60_000;
 const throttleBackoff = { baseMs: 1000, maxMs: 60_000 };
 
 export class PausedError extends Error {
@@ -26,6 +28,8 @@ export class Limiter {
   #pausedUntil = -Infinity;
   /** The operation that the cloud last throttled, and how many pauses in a row that has caused. */
   #throttled: { operation: string; pauses: number } | undefined;
+  /** The operations whose calls keep a distance, and when the next may leave. */
+  readonly #spaced = new Map<string, { gapMs: number; nextAt: number }>();
   #cancelTimer: (() => void) | undefined;
 
   constructor(
@@ -39,13 +43,17 @@ export class Limiter {
   /** A limiter that is idle is as good as a new one. */
   get isIdle(): boolean {
     this.#refill();
-    const quietFrom = this.#pausedUntil + (this.#throttled ? 2 * throttleBackoff.maxMs : 0);
+    const quietFrom = Math.max(
+      this.#pausedUntil + (this.#throttled ? 2 * throttleBackoff.maxMs : 0),
+      ...[...this.#spaced.values()].map(({ nextAt }) => nextAt + maxGapWaitMs),
+    );
     return this.#tokens === this.#capacity && quietFrom <= this.clock.elapsed();
   }
 
   /** During a pause it rejects rather than waits: the caller has a grace period to keep running. */
-  async acquire(signal: AbortSignal, { urgent = false } = {}): Promise<void> {
+  async acquire(signal: AbortSignal, { urgent = false, operation = '' } = {}): Promise<void> {
     signal.throwIfAborted();
+    if (this.#spaced.has(operation)) await this.#awaitGap(operation, signal);
     const remainingMs = this.#pausedUntil - this.clock.elapsed();
     if (remainingMs > 0) throw new PausedError(remainingMs);
     this.#refill();
@@ -83,12 +91,32 @@ export class Limiter {
     if (isOver) this.#throttled = undefined;
   }
 
+  /** A gap of 0 ends it. */
+  spaceOut(operation: string, gapMs: number): void {
+    if (gapMs > 0) this.#spaced.set(operation, { gapMs, nextAt: this.clock.elapsed() + gapMs });
+    else this.#spaced.delete(operation);
+  }
+
   pause(delayMs: number): void {
     const now = this.clock.elapsed();
     this.#pausedUntil = Math.max(this.#pausedUntil, now + Math.min(delayMs, maxPauseMs));
     for (const line of [this.#urgent, this.#routine]) {
       for (const waiter of line) waiter.reject(new PausedError(this.#pausedUntil - now));
       line.clear();
+    }
+  }
+
+  async #awaitGap(operation: string, signal: AbortSignal): Promise<void> {
+    const giveUpAt = this.clock.elapsed() + maxGapWaitMs;
+    for (let spaced = this.#spaced.get(operation); spaced; spaced = this.#spaced.get(operation)) {
+      const now = this.clock.elapsed();
+      if (spaced.nextAt <= now) {
+        spaced.nextAt = now + spaced.gapMs;
+        return;
+      }
+      if (spaced.nextAt > giveUpAt) throw new PausedError(spaced.nextAt - now);
+      await sleep(this.clock, spaced.nextAt - now, signal);
+      signal.throwIfAborted();
     }
   }
 

@@ -3,7 +3,7 @@ import { text } from 'node:stream/consumers';
 import { capped } from '../util/capped.ts';
 import { systemClock, type Clock } from '../util/clock.ts';
 import { UsageError } from '../util/usage-error.ts';
-import { RemoteClock } from './remote-clock.ts';
+import { RemoteClock } from '../util/remote-clock.ts';
 
 const maxReplyMiB = 1;
 

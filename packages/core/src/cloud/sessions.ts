@@ -20,7 +20,7 @@ export interface Freshness<Session> {
   /** A session that was opened before this will not do. */
   openedSince?: number | undefined;
   /** Nor will this one, which the cloud has just refused. */
-  refused?: OpenSession<Session>;
+  refused?: OpenSession<Session> | undefined;
   /** When a person last changed the credentials' Secret. That earns a rejected password one more try. */
   touchedAt?: number | undefined;
 }

@@ -4,6 +4,7 @@ import { createInterface } from 'node:readline';
 import { json, text } from 'node:stream/consumers';
 import { parseRetryAfter } from '../util/backoff.ts';
 import { sleep, systemClock, type Clock } from '../util/clock.ts';
+import { RemoteClock } from '../util/remote-clock.ts';
 import { TimeoutError, withTimeout } from '../util/timeout.ts';
 import { ApiError, hasStatus } from './api-error.ts';
 import { Connection } from './connection.ts';
@@ -48,6 +49,8 @@ export class KubeClient {
     readonly server: string,
     /** The pod's own namespace, or that of the kubeconfig's context. */
     readonly namespace: string,
+    /** The API server's time, on which the times in its objects are. */
+    readonly serverClock: RemoteClock,
   ) {}
 
   /**
@@ -64,7 +67,7 @@ export class KubeClient {
       ? Identity.fromLibrary(kubeconfig, context, clock)
       : Identity.fromFiles(kubeconfig, context, clock));
     const { server, namespace } = identity.settings;
-    return new KubeClient(identity, clock, server, namespace);
+    return new KubeClient(identity, clock, server, namespace, new RemoteClock(clock));
   }
 
   /**
@@ -72,7 +75,7 @@ export class KubeClient {
    * sockets close by themselves, so it is cheap to make one for a task and drop it.
    */
   withOwnSockets(): KubeClient {
-    return new KubeClient(this.identity, this.clock, this.server, this.namespace);
+    return new KubeClient(this.identity, this.clock, this.server, this.namespace, this.serverClock);
   }
 
   get(path: string, options?: RequestOptions): Promise<unknown> {
@@ -159,8 +162,12 @@ export class KubeClient {
 
   /** Tries a second time if the first met a stale socket, or an identity that has been replaced. */
   async #open(request: Request, signal: AbortSignal): Promise<IncomingMessage> {
-    const sendBy = async (route: Route) =>
-      send(route, await this.#connection.agentFor(route), request, signal);
+    const sendBy = async (route: Route) => {
+      const sentAt = this.clock.elapsed();
+      const reply = await send(route, await this.#connection.agentFor(route), request, signal);
+      this.serverClock.onReply(reply.headers.date, sentAt);
+      return reply;
+    };
     const route = await this.identity.route();
     try {
       return await sendBy(route);

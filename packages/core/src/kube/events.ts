@@ -9,7 +9,7 @@ import { coreResource, pathOf } from './resource.ts';
 
 const events = coreResource('events');
 /** Past this, the API server is behind, and statuses matter more. */
-const maxQueued = 5000;
+const maxQueued = 20_000;
 /** Events are never urgent, and in a burst more workers would take time from what is. */
 const workers = 2;
 /** A namespace that has forbidden an Event gets none for this long. */

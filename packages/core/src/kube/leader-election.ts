@@ -21,6 +21,13 @@ const retryPeriodMs = 1000;
 export interface LeaderContext extends Context {
   /** Ask right before a write: a process that was frozen learns of its loss only later. */
   mayWrite(): boolean;
+  /** Ends the work and lets a standby have the Lease. Absent without an election. */
+  handOver?: () => void;
+}
+
+export interface ElectionFlags {
+  leaderElect: boolean;
+  leaderElectNamespace: string | undefined;
 }
 
 export type Work = (leader: LeaderContext) => Promise<void>;
@@ -36,7 +43,7 @@ export async function whileLeading(
   setting: {
     client: KubeClient;
     name: string;
-    flags: { leaderElect: boolean; leaderElectNamespace: string | undefined };
+    flags: ElectionFlags;
     metrics: Metrics;
   },
   context: Context,
@@ -80,7 +87,11 @@ export async function runElection(lease: Claimable, context: Context, work: Work
         pauseMs = Math.max(pauseMs, requestedDelay(error));
       },
     );
-    if (won) await lead(lease, askedAt, context, work);
+    if (won) {
+      await lead(lease, askedAt, context, work);
+      // Longer than a standby's pause, so that one gets the Lease if there is one.
+      pauseMs = 2 * retryPeriodMs;
+    }
     await sleep(clock, pauseMs, signal);
   }
 }
@@ -124,7 +135,12 @@ async function lead(lease: Claimable, wonAt: number, context: Context, work: Wor
   extend(wonAt);
   const renewing = renew();
   try {
-    await work({ ...context, signal: leader.signal, mayWrite: holds });
+    await work({
+      ...context,
+      signal: leader.signal,
+      mayWrite: holds,
+      handOver: () => leader.abort(),
+    });
   } finally {
     workEnded.abort();
     await renewing;

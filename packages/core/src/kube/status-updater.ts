@@ -15,18 +15,17 @@ import {
   type OperationStatus,
   type OperationType,
 } from '../status/operation.ts';
-import { backoffDelay } from '../util/backoff.ts';
 import { sleep, systemClock, type Clock } from '../util/clock.ts';
 import type { Logger } from '../util/logger.ts';
 import { keyOf, type ObjectRef } from '../util/object-key.ts';
 import { messageOf } from '../util/text.ts';
-import { hasStatus } from './api-error.ts';
 import type { KubeClient } from './client.ts';
+import { GuardedWriter } from './guarded-writer.ts';
 import { metadataSchema, pathOf, type Resource } from './resource.ts';
 import { writeStatus } from './write-status.ts';
 
-const maxAttempts = 50;
-const conflictBackoff = { baseMs: 5, maxMs: 200 };
+const maxConflicts = 50;
+const pace = { baseMs: 5, maxMs: 200 };
 
 /** Loose, because the rest of the status is written back as it was read. */
 const objectSchema = z.looseObject({
@@ -95,8 +94,12 @@ export class StatusUpdater {
   async #update({ metadata }: OperatedObject, change: Change): Promise<UpdatedObject> {
     const { client, resource, clock = systemClock } = this.options;
     const signal = this.options.signal ?? new AbortController().signal;
-    for (let attempt = 1; ; attempt++) {
-      const stored = objectSchema.parse(await client.get(pathOf(resource, metadata), { signal }));
+    const store = { client, resource, schema: objectSchema };
+    const writer = new GuardedWriter({ clock, mayWrite: () => true });
+    const read = async () =>
+      objectSchema.parse(await client.get(pathOf(resource, metadata), { signal }));
+    let stored = await read();
+    for (let conflicts = 0; conflicts < maxConflicts;) {
       if (metadata.uid !== undefined && metadata.uid !== stored.metadata.uid) {
         throw new Error(`${keyOf(metadata)} was deleted and made again, so its status is not ours`);
       }
@@ -104,12 +107,16 @@ export class StatusUpdater {
       const generation = metadata.generation ?? stored.metadata.generation ?? 0;
       const status = change(stored.status ?? {}, { generation, now: clock.now() });
       if (isDeepStrictEqual(status, stored.status)) return stored;
-      try {
-        return objectSchema.parse(await writeStatus(client, resource, stored, status));
-      } catch (error) {
-        if (!hasStatus(error, 409) || attempt === maxAttempts) throw error;
-        await sleep(clock, backoffDelay(attempt - 1, conflictBackoff), signal);
-      }
+      const send = () => writeStatus(client, resource, stored, status);
+      const write = { what: 'status', cause: '', pace, send };
+      const outcome = await writer.write(store, stored.metadata, write);
+      if (outcome.is === 'written') return outcome.object;
+      if (outcome.is === 'refused') throw outcome.error;
+      if (outcome.is === 'deferred') await sleep(clock, outcome.waitMs, signal);
+      else conflicts++;
+      // For an object that is gone, this rejects with the API server's own 404.
+      stored = outcome.is === 'outdated' ? outcome.latest : await read();
     }
+    throw new Error(`${keyOf(metadata)} keeps changing, so its status could not be written`);
   }
 }

@@ -3,7 +3,9 @@ import { backoffDelay, requestedDelay } from '../util/backoff.ts';
 import { sleep } from '../util/clock.ts';
 import type { Context } from '../util/context.ts';
 import { keyOf } from '../util/object-key.ts';
+import { SayOnce } from '../util/say-once.ts';
 import { messageOf } from '../util/text.ts';
+import { childController } from '../util/timeout.ts';
 import { ApiError, failureSchema, hasStatus } from './api-error.ts';
 import type { KubeClient } from './client.ts';
 import { describeUnreadable, keyOfItem, listEach, metadataAs, type Selection } from './list.ts';
@@ -39,10 +41,13 @@ const eventSchema = z.object({
 /** A local copy of some objects, kept by list and watch. */
 export class WatchCache<T extends KubeObject> {
   #objects = new Map<string, T>();
-  /** Replies that came before the first list, which may be older than they are. */
+  /** Replies that came while a list was due, which may be older than they are. */
   readonly #early = new Map<string, T>();
   #state: State = { step: 'list' };
   #isSynced = false;
+  #endWatch: () => void = () => undefined;
+  /** Who waits for a list that has not begun yet. */
+  readonly #awaitingList = new Set<() => void>();
   #onSynced: () => void = () => undefined;
   #startFailure: unknown;
   #onStartFailure: () => void = () => undefined;
@@ -66,6 +71,12 @@ export class WatchCache<T extends KubeObject> {
     if (!this.#isSynced) throw this.#startFailure;
   }
 
+  /** Resolves once the cache holds all that was stored before the call. A watch can't tell that. */
+  relist(): Promise<void> {
+    this.#endWatch();
+    return new Promise((resolve) => this.#awaitingList.add(resolve));
+  }
+
   get(key: string): T | undefined {
     return this.#objects.get(key);
   }
@@ -83,7 +94,7 @@ export class WatchCache<T extends KubeObject> {
 
   /** Takes an object from a reply, so that the next reconcile sees our own write before the watch does. */
   refresh(object: T): void {
-    if (!this.#isSynced) this.#early.set(keyOf(object.metadata), object);
+    if (this.#state.step === 'list') this.#early.set(keyOf(object.metadata), object);
     // If the watch has seen it go meanwhile, it must not come back.
     if (this.#objects.has(keyOf(object.metadata))) this.#store(object);
   }
@@ -91,7 +102,7 @@ export class WatchCache<T extends KubeObject> {
   async run({ clock, log, signal }: Context): Promise<void> {
     const resource = qualifiedName(this.options.resource);
     const skip = (problem: string) => log.warn({ resource }, problem);
-    let warned = { problem: '', at: 0 };
+    const warnings = new SayOnce({ clock, afterMs: repeatWarningAfterMs });
     let relistDelayMs: (() => number) | undefined;
     const recover = (step: State['step'], error: unknown) => {
       if (signal.aborted) return;
@@ -105,22 +116,24 @@ export class WatchCache<T extends KubeObject> {
       else if (step === 'watch' && hasStatus(error, 403) && this.options.relistDelayMs) {
         relistDelayMs = this.options.relistDelayMs;
         log.info({ resource }, `${problem}. Listing them instead`);
-      } else if (problem !== warned.problem || clock.elapsed() - warned.at > repeatWarningAfterMs) {
-        warned = { problem, at: clock.elapsed() };
-        log.warn({ resource }, problem);
-      }
+      } else if (warnings.isNew(resource, problem)) log.warn({ resource }, problem);
     };
 
     for (let failures = 0; !signal.aborted;) {
+      if (this.#awaitingList.size > 0) this.#state = { step: 'list' };
       const state = this.#state;
+      const watch = childController(signal);
+      this.#endWatch = () => watch.abort();
       const startedAt = clock.elapsed();
       const step =
-        state.step === 'list' ? this.#list(signal, skip) : this.#watch(state, signal, skip);
+        state.step === 'list' ? this.#list(signal, skip) : this.#watch(state, watch.signal, skip);
       let askedMs = 0;
       await step.catch((error: unknown) => {
         askedMs = requestedDelay(error);
-        recover(state.step, error);
+        if (state.step === 'list' || !watch.signal.aborted) recover(state.step, error);
       });
+      watch.release();
+      if (state.step === 'watch' && watch.signal.aborted) continue;
 
       if (relistDelayMs && this.#state.step === 'watch') {
         this.#state = { step: 'list' };
@@ -136,6 +149,7 @@ export class WatchCache<T extends KubeObject> {
 
   async #list(signal: AbortSignal, skip: (problem: string) => void): Promise<void> {
     const listed = new Map<string, T>();
+    const awaiting = [...this.#awaitingList];
     const resourceVersion = await listEach(this.client, this.options, signal, (item) => {
       const object = this.#parse(item, skip);
       if (object) listed.set(keyOf(object.metadata), object);
@@ -156,6 +170,10 @@ export class WatchCache<T extends KubeObject> {
     this.#state = { step: 'watch', resourceVersion };
     this.#isSynced = true;
     this.#onSynced();
+    for (const resolve of awaiting) {
+      this.#awaitingList.delete(resolve);
+      resolve();
+    }
   }
 
   #watch(

@@ -76,6 +76,8 @@ export interface IdentityReader {
   identity<Spec>(kind: IdentityKind<Spec>, ref: ObjectRef): Promise<Spec>;
   /** A Secret of any namespace, so it is for the ones that an admitted identity names. */
   secret(ref: { namespace: string; name: string }): Promise<SecretData>;
+  /** Call it before signing in with the controller's own credentials or token. */
+  assertMayUseAmbient(): Promise<void>;
 }
 
 export interface ClusterApi<Spec extends CheckSpec, Credentials> {

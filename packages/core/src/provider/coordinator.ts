@@ -1,5 +1,5 @@
 // What a cloud gives the coordinator, and what it gets from it.
-import type { Backoff } from '../util/backoff.ts';
+import type { Polled } from '../runtime/poller.ts';
 import type { Context } from '../util/context.ts';
 import type { FleetSource, Notice, PowerStates, Source } from './notice.ts';
 
@@ -11,8 +11,13 @@ export interface Machine {
   /** As `machineOf` gives it. */
   id: string;
   isReady: boolean;
-  /** Its Node shows a drain that goes on, or that a person has stopped. */
-  isUndrained: boolean;
+  /**
+   * How its current drain has ended, over all its Nodes and for every notice that now calls for one.
+   * Undefined while there is none, while it goes on, and until a notice just posted is part of it.
+   */
+  drain: DrainOutcome | undefined;
+  /** Another owner, as a rule its agent, has a termination notice on its Node. */
+  hasOthersTermination: boolean;
   /**
    * The notices that this cloud's sources have on its Node. A node can write them too, so have the
    * cloud confirm one before you write to the cloud for it.
@@ -20,49 +25,30 @@ export interface Machine {
   notices: readonly (Notice & { source: string; since: number })[];
 }
 
-/** One question that is asked again and again. */
-export interface Polled<Answer> {
-  /** A metric label. */
-  name: string;
-  intervalMs: number;
-  timeoutMs: number;
-  poll(signal: AbortSignal): Promise<Answer>;
-  /** Its answers do not show that notices would be seen. */
-  isAuxiliary?: boolean;
-  /** Asked after each poll. The signal aborts on shutdown, or when the next poll is wanted early. */
-  pollEarly?(): AbortSignal;
-  /** Spaces out the polls while they fail, for an API that throttles. */
-  backoff?: Backoff;
-}
-
-/** A lifecycle hook that should have been completed, or that waits for a new Node to be Ready. */
-export interface HookWait {
-  state: 'completing' | 'launching';
-  waitedMs: number;
+/** What an Event on a Node is filed under. The reason is also a label of a metric. */
+export interface EventKind {
+  reason: string;
+  type: 'Normal' | 'Warning';
 }
 
 /** The cluster's Nodes, by their machines, for as long as this process leads. */
 export interface Cluster {
   machine(id: string): Machine | undefined;
   machines(): Machine[];
-  /** Tells of a machine whose Node has come, gone or changed. */
-  onChange(listener: (id: string) => void): void;
+  /**
+   * Tells of a machine whose Node has come, gone or changed, or whose `drain` has. `hasRegistered`:
+   * the Node is new, or has just got this machine's `providerID`.
+   */
+  onChange(listener: (id: string, hasRegistered: boolean) => void): void;
   /**
    * Says which notices a source has for a machine; none is an all-clear. Until a source has posted,
    * its notices on the Node stand. A Node that is made anew has to be posted for again.
    */
   post(source: Source, id: string, notices: readonly Notice[]): void;
-  /**
-   * Tells how this process's drain for a notice ended, and again if a later deadline changes that.
-   * It is not told if a person stops the drain.
-   */
-  onDrainEnded(listener: (id: string, noticeId: string, outcome: DrainOutcome) => void): void;
   /** Polls until the leadership ends, with metrics and a log of failures. */
   poll<Answer>(polled: Polled<Answer>, onAnswer: (answer: Answer) => void): Promise<void>;
   /** Records an Event on the machine's Node, and counts it. */
-  report(id: string, step: 'HookCompleted', message: string): void;
-  /** `read` is called at each scrape of the metrics. */
-  reportHookWaits(read: () => HookWait[]): void;
+  report(id: string, kind: EventKind, message: string): void;
   /** Ask right before a write to the cloud. False in a dry run, and once the Lease has run out. */
   mayWrite(): boolean;
 }
@@ -70,6 +56,8 @@ export interface Cluster {
 export interface CoordinatorCloud {
   /** The machine's ID in a Node's `providerID`, or undefined if it is another cloud's or region's. */
   machineOf(providerID: string): string | undefined;
+  /** A serverless Node has no machine to lose, so it does not count as unwatched. */
+  hasNoMachine?(providerID: string): boolean;
   /** Asked about all machines at its interval. */
   polled?: FleetSource | undefined;
   /** The sources that `run` posts for. */

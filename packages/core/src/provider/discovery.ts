@@ -32,7 +32,18 @@ export interface DiscoveryContext<Spec, Session> {
   inAccount<T>(spec: Spec, ask: (account: AccountContext<Spec, Session>) => Promise<T>): Promise<T>;
   /** Writes a line to standard error, such as what was passed over and why. */
   note: (text: string) => void;
+  /**
+   * Says that a section could not be looked for, and makes the command fail. The section is printed
+   * all the same, so that no check is ready for having left it out.
+   */
+  denied: (section: string, why: string) => void;
 }
+
+/**
+ * For what does not scale by itself: without a count, a selector stays ready down to its last match.
+ * One needs none, which also has any later match judged.
+ */
+export const pinned = (count: number): number | undefined => (count > 1 ? count : undefined);
 
 /** As a spec's selector has them. Throws a UsageError if a key is given two values. */
 export function tagMapOf(tags: readonly TagArgument[]): Tags {
@@ -49,6 +60,8 @@ export function tagMapOf(tags: readonly TagArgument[]): Tags {
 export interface Discovery<Spec extends CheckSpec, Credentials, Session> {
   /** Called only for `fromCloud`, so that a state needs no credentials. */
   loadProvider(): Promise<Provider<Spec, Credentials, Session>>;
+  /** A flag of the cloud's own, such as `--eks-cluster NAME`, that `fromCloud` takes for the tags. */
+  insteadOfTags?: { usage: string; isGiven: boolean };
   /** Writes selectors, not machines' IDs. Throws a UsageError if a flag of its scope is missing. */
   fromCloud(
     tags: readonly TagArgument[],

@@ -84,8 +84,11 @@ export function commonSpecFields(identities: Identities = {}) {
       .refine((text) => durationMs(text) >= 1000, 'must be at least 1s')
       .meta(celRule("duration(self) >= duration('1s')", 'must be at least 1s'))
       .default('5m')
-      .describe('Time between probes of a ready check. What is not ready is probed sooner.'),
-    suspend: z.boolean().optional().describe('Stops the probes, and leaves the status as it is.'),
+      .describe('How often the cloud is asked about a ready check. Others are asked about sooner.'),
+    suspend: z
+      .boolean()
+      .optional()
+      .describe('Stops asking the cloud, and leaves the status as it is.'),
   };
 }
 

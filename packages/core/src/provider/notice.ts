@@ -17,6 +17,12 @@ export interface Notice {
   harmless?: boolean;
   /** Its source may start it, once the node is drained. */
   acknowledgeable?: boolean;
+  /** The machine or its disk does not come back from this maintenance, so no pod can outlive it. */
+  forGood?: boolean;
+  /** The machine's own user asked for it, so its action waits for no lead, window or turn. */
+  isRequested?: boolean;
+  /** A termination with no deadline, for which a coordinator may find one within moments. */
+  mayGetDeadline?: boolean;
 }
 
 export interface Source {
@@ -41,18 +47,20 @@ export interface Source {
 export interface NoticeSource extends Source {
   /**
    * The notices that stand now; none is an all-clear. It throws on an answer that it does not
-   * understand, which is neither, and a `PartialAnswer` if it understands a part.
+   * understand, which is neither, and a `PartialAnswer` if it understands a part. `shown` has the
+   * IDs of the notices on the Node, which outlast a restart.
    */
-  poll(signal: AbortSignal): Promise<Notice[]>;
-  /** @deprecated It is never called. */
-  specimen?(): Notice[];
+  poll(signal: AbortSignal, shown?: readonly string[]): Promise<Notice[]>;
 }
 
 /** The notices that stand now, by machine ID. Of a machine that is left out, nothing is known. */
 export type FleetAnswer = ReadonlyMap<string, readonly Notice[]>;
 
-/** `off` only if the machine is certainly off, with no task pending, and not hibernated. */
-export type PowerState = 'off' | 'on';
+/**
+ * `off` only if the machine is certainly off, with no task pending, and not hibernated. `gone` is off
+ * with no way to start again, and `going` is on its way there.
+ */
+export type PowerState = 'on' | 'off' | 'going' | 'gone';
 
 /** Reads the cloud afresh. Of a machine that is left out, nothing certain is known. */
 export type PowerStates = (

@@ -5,10 +5,11 @@ import type { CheckSpec, SectionOf } from './kind.ts';
 /**
  * Makes one request to the cloud: waits for the account's limiter, sets a timeout, counts the result,
  * and pauses the account on a `Retry-After`. `operation` is a metric label, such as `subnets.get`.
+ * Where a reply tells that a budget runs low, `spaceOut` keeps that operation's later calls apart.
  */
 export type Call = <T>(
   operation: string,
-  request: (signal: AbortSignal) => Promise<T>,
+  request: (signal: AbortSignal, spaceOut: (gapMs: number) => void) => Promise<T>,
 ) => Promise<T>;
 
 /** The way to one account of the cloud. */
@@ -22,12 +23,10 @@ export interface AccountContext<Spec, Session> {
 export interface Batch<Spec, Session, Value> {
   /** The most IDs that one `fetch` takes. */
   maxIds: number;
-  /** Each ID is a question of its own, whose answer serves later probes too. `sharedQuery` sets it. */
-  isReusable?: boolean;
   /**
-   * Leaves out what does not exist. It may give more than was asked for, as a list does, and core
-   * then serves other probes from that for a tenth of their interval. It answers for several checks,
-   * so it reads from `spec` only what `account` covers, and throws only what holds for every ID.
+   * Leaves out what does not exist. It may give more than was asked for, as a list does. Core serves
+   * other probes from the answer for a tenth of their interval. It answers for several checks, so it
+   * reads from `spec` only what `account` covers, and throws only what holds for every ID.
    */
   fetch(
     ids: readonly string[],
@@ -79,6 +78,11 @@ export type SecretData = Readonly<Record<string, string>>;
 export interface Provider<Spec extends CheckSpec, Credentials, Session> {
   /** Throws a FindingError, as a rule with `invalidCredentials`, if the Secret is of no use. */
   readCredentials(secret: SecretData, spec: Spec): Credentials;
+  /**
+   * Set it if a Secret can aim calls at any host. A refusal that such a Secret's check gets is then
+   * quoted in the controller's log alone, and this sentence stands in the status in its place.
+   */
+  whyNotQuoted?: string | undefined;
   /** The process's own identity. Core asks for it only where it is allowed. */
   ambientCredentials(spec: Spec): Credentials | Promise<Credentials>;
   /** The values to keep out of statuses and logs. */

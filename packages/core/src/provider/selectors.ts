@@ -45,6 +45,18 @@ export const minReady = z
   .optional()
   .describe('This many ready are enough. Without it all must be ready, and at least one.');
 
+/** For a section of groups, whose `minReady` counts their machines. */
+export const minMatches = minReady.describe('The tags must select at least this many.');
+
+export function tooFewMatches(
+  { resource, plural, count }: { resource: string; plural: string; count: number },
+  needed: number | undefined,
+  context: { hasBeenReady: boolean },
+): Finding | undefined {
+  if (count >= (needed ?? 0)) return undefined;
+  return absent(resource, `${count} of the ${needed ?? 0} needed ${plural} found`, context);
+}
+
 /** A section that names its resources or selects them, but not both. `selectors` may be combined. */
 export function namedOrSelected<Section extends z.ZodObject>(
   section: Section,

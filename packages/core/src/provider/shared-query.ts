@@ -11,7 +11,6 @@ export function sharedQuery<Spec, Session, Query, Answer>(
 ): (query: Query, context: Pick<ProbeContext<Spec, Session>, 'together'>) => Promise<Answer> {
   const batch: Batch<Spec, Session, { answer: Answer }> = {
     maxIds: 1,
-    isReusable: true,
     async fetch([key = ''], account) {
       return new Map([[key, { answer: await fetch(JSON.parse(key) as Query, account) }]]);
     },

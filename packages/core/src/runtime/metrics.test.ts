@@ -11,7 +11,7 @@ it('writes a streamed gauge exactly as prom-client would', async () => {
   const names = ['plain', 'a "quote"', 'back\\slash', 'two\nlines', 'größe\t'];
   const read = () => names.map((name, value) => [{ kind: 'Toy', name }, value]);
   const [ours, theirs] = [new Metrics(), new Metrics()];
-  ours.streamed('toys', 'Toys.', read);
+  ours.streamed('toys', 'Toys.', ['kind', 'name'], read);
   theirs.sampled('toys', 'Toys.', ['kind', 'name'], read);
   expect(await textOf(ours)).toBe(await theirs.registry.metrics());
 });
@@ -19,7 +19,7 @@ it('writes a streamed gauge exactly as prom-client would', async () => {
 it('lets other work run during a large scrape, and loses no series', async () => {
   const metrics = new Metrics();
   let [given, givenAtNextTurn] = [0, Infinity];
-  metrics.streamed('toys', 'Toys.', function* () {
+  metrics.streamed('toys', 'Toys.', ['name'], function* () {
     setImmediate(() => (givenAtNextTurn = given));
     while (given < 20_000) yield [{ name: `toy-${given++}` }, 1];
   });

@@ -99,7 +99,12 @@ export class Metrics {
    * Like `sampled`, for more series than the registry could hold and format without blocking. Other
    * work runs while `read` is iterated, and it must give no series twice. Only `exposition` has it.
    */
-  streamed(name: string, help: string, read: () => Iterable<Sample<string>>): void {
+  streamed<Label extends string>(
+    name: string,
+    help: string,
+    _labels: Label[],
+    read: () => Iterable<Sample<NoInfer<Label>>>,
+  ): void {
     this.#streamed.push({ name: `bellwether_${name}`, help, read });
   }
 

@@ -1,5 +1,14 @@
 import { expect, it } from 'vitest';
-import { changing, degraded, misconfigured, pending, ready, unreachable } from './finding.ts';
+import { brokenSections } from './cause.ts';
+import {
+  changing,
+  degraded,
+  misconfigured,
+  pending,
+  ready,
+  unauthorized,
+  unreachable,
+} from './finding.ts';
 import { nextStatus } from './next-status.ts';
 
 const after = (previous, finding, now = 0) =>
@@ -34,3 +43,27 @@ it('holds the cause for as long as grace holds the verdict', () => {
     { type: 'A', verdict: 'unreachable' },
   ]);
 });
+
+it.each([
+  [degraded('LoadBalancerStateFailed', 'failed'), ['A']],
+  [pending('LoadBalancerNotFound', 'gone'), ['A']],
+  [duplicate, ['A']],
+  [ready('up'), []],
+  [pending('DeploymentProvisioningStateRunning', 'running'), []],
+  [changing('AutoScalingGroupBelowCapacity', 'scaling'), []],
+  [pending('CredentialsNotFound', 'no Secret'), []],
+  [pending('IdentityNotFound', 'no identity'), []],
+  [unreachable('no answer'), []],
+])(
+  'tells what is broken beside a section that is denied, once it has been ready %#',
+  (finding, broken) => {
+    const findings = new Map([
+      ['A', finding],
+      ['B', unauthorized('no')],
+    ]);
+    const next = (previous) =>
+      nextStatus(previous, findings, { generation: 1, now: 0, graceMs: 0 });
+    expect(brokenSections(next(after(undefined, ready('up'))))).toEqual(broken);
+    expect(brokenSections(next(undefined))).toEqual([]);
+  },
+);

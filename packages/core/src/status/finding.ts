@@ -49,8 +49,11 @@ export const outcomeRank: Record<Outcome, number> = {
 
 /** Ends a probe, a sign-in or the reading of credentials with a finding. */
 export class FindingError extends Error {
-  constructor(readonly finding: Finding) {
-    super(finding.message);
+  constructor(
+    readonly finding: Finding,
+    options?: ErrorOptions,
+  ) {
+    super(finding.message, options);
   }
 }
 

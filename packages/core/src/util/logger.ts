@@ -1,4 +1,5 @@
 import { pino, type Logger, type LoggerOptions } from 'pino';
+import { escapeControls } from './text.ts';
 
 export type { Logger };
 
@@ -15,7 +16,8 @@ export async function createLogger(
       msg: (message: unknown) => (typeof message === 'string' ? reword(message) : message),
     },
   };
-  if (!process.stderr.isTTY) return pino(options, process.stderr);
-  const { default: pretty } = await import('pino-pretty');
-  return pino(options, pretty({ destination: 2, sync: true, singleLine: true }));
+  const format = process.stderr.isTTY
+    ? (await import('pino-pretty')).default.prettyFactory({ singleLine: true })
+    : String;
+  return pino(options, { write: (line) => process.stderr.write(escapeControls(format(line))) });
 }

@@ -16,6 +16,20 @@ export function oneLine(text: string): string {
   return text.replace(/[\p{Cc}\p{Cf}\p{Cs}\s]+/gu, ' ').trim();
 }
 
+/**
+ * JSON and YAML may hold C1 controls, direction overrides and line separators raw, and a terminal
+ * obeys them. Inside double quotes these escapes read back as the same text.
+ */
+export function escapeControls(text: string): string {
+  const escape = (unit: string) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return text.replace(/[\x7f-\x9f\p{Bidi_Control}\p{Zl}\p{Zp}]/gu, escape);
+}
+
+/** What a command prints for `-o json`. */
+export function printableJson(value: unknown): string {
+  return `${escapeControls(JSON.stringify(value, undefined, 2))}\n`;
+}
+
 export function capitalize(text: string): string {
   return text.charAt(0).toUpperCase() + text.slice(1);
 }

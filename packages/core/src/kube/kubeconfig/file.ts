@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises';
 import { dirname, resolve } from 'node:path';
 import { parseAllDocuments } from 'yaml';
 import * as z from 'zod';
+import { binaryAsText } from '../../util/yaml.ts';
 
 /** To Go, a null, an empty string and a missing field are all the same. */
 const optional = <T extends z.ZodType>(schema: T) =>
@@ -109,8 +110,14 @@ export function firstIssue({ issues: [issue] }: z.ZodError): string {
 function firstDocument(bytes: Buffer): unknown {
   // Windows PowerShell's `>` writes UTF-16, and kubectl reads it.
   const encoding = bytes[0] === 0xff && bytes[1] === 0xfe ? 'utf-16le' : 'utf-8';
-  const options = { merge: true, uniqueKeys: false, logLevel: 'silent' } as const;
-  const [document] = parseAllDocuments(new TextDecoder(encoding).decode(bytes), options);
+  // YAML takes a lone carriage return for a line end, but the library does not.
+  const yaml = new TextDecoder(encoding).decode(bytes).replace(/\r\n?/g, '\n');
+  const [document] = parseAllDocuments(yaml, {
+    merge: true,
+    uniqueKeys: false,
+    customTags: [binaryAsText],
+    logLevel: 'silent',
+  });
   const [error] = document?.errors ?? [];
   // The error's message may quote the file, which holds keys.
   if (error) throw new Error(`it is not valid YAML at line ${error.linePos?.[0].line ?? 1}`);

@@ -1,4 +1,4 @@
-import type { Clock } from '../util/clock.ts';
+import type { Clock } from './clock.ts';
 
 /** `Date` is to the second, so a smaller difference tells nothing. */
 const toleranceMs = 2000;
