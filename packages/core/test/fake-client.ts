@@ -41,8 +41,11 @@ export class FakeClient {
     return this;
   }
 
-  /** Lists a resource. */
+  /** Reads one object, or lists a resource. */
   async get(path) {
+    if (path.includes('/namespaces/')) {
+      return (await this.getIfPresent(path)) ?? Promise.reject(new ApiError(404, 'not found'));
+    }
     const items = [...this.#objects.values()]
       .filter(({ resource }) => pathOf(resource, {}) === path)
       .map(({ object }) => object);

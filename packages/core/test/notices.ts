@@ -1,6 +1,6 @@
-import { nodeSchema } from '../src/nodes/node.ts';
-import { markChanges } from '../src/nodes/notices/marks.ts';
-import { annotationChanges } from '../src/nodes/notices/record.ts';
+import { nodeSchema } from '../src/nodes/model/node.ts';
+import { markChanges } from '../src/nodes/model/marks.ts';
+import { annotationChanges } from '../src/nodes/model/notice-record.ts';
 import { standingNotices } from '../src/nodes/notices/standing.ts';
 import { NoticeStore } from '../src/nodes/notices/store.ts';
 
@@ -38,7 +38,7 @@ export function recordedNode({ conditions = [], annotations = {}, ready = 'True'
     /** Gives whether it wrote. */
     function reconcile() {
       const wanted = standing();
-      const marks = markChanges(stored.status.conditions, wanted, time.now);
+      const marks = markChanges(node(), wanted, time.now);
       const changes = Object.entries(annotationChanges(node().notices ?? [], wanted.notices));
       const all = Object.entries({
         ...stored.metadata.annotations,

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { commonSpecFields, defineCheckKind, idList } from '../src/index.ts';
+import { commonSpecFields, defineCheckKind, idList } from '../src/provider/kind.ts';
 
 export const toyKind = defineCheckKind({
   cloud: 'Toy',

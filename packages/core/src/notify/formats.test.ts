@@ -62,7 +62,7 @@ it.each([
     const long = many(500, (index) => ({ type: types[index % kinds], message: '語'.repeat(1024) }));
     const messages = formatMessages(format, long, sender);
     expect(Math.max(...messages.map(({ body }) => Buffer.byteLength(body)))).toBeLessThan(limit);
-    expect(messages.reduce((sum, { count }) => sum + count, 0)).toBe(500);
+    expect(messages.reduce((sum, { items }) => sum + items.length, 0)).toBe(500);
   }
 });
 

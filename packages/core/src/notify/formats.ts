@@ -6,7 +6,7 @@ import { headings, topicOf, type TimedNotification } from './notification.ts';
 
 /** These keep a card under the 28 KB that Teams takes. */
 const maxLines = 20;
-const maxLineLength = 400;
+const lineLength = { ofMany: 400, ofFew: 1200 };
 /** With its envelope, an event stays under the 64 KiB that every CloudEvents receiver must take. */
 const maxEventDataBytes = 56 * 1024;
 
@@ -23,8 +23,8 @@ export interface Message {
   id: string;
   contentType: string;
   body: string;
-  /** How many notifications it tells of. */
-  count: number;
+  /** What it tells of. */
+  items: readonly TimedNotification[];
 }
 
 /** Notifications of one type. */
@@ -42,7 +42,7 @@ export function formatMessages(
       return groups.flatMap(splitBySize).map((group) => cloudEvent(group, sender));
     }
     const body = JSON.stringify({ slack, teams }[format](sectionsOf(groups, sender)));
-    return { id: randomUUID(), contentType: 'application/json', body, count: part.length };
+    return { id: randomUUID(), contentType: 'application/json', body, items: part };
   });
 }
 
@@ -71,21 +71,25 @@ interface Section {
 
 function sectionsOf(groups: readonly Group[], { clusterName }: Sender): Section[] {
   const shown = Math.floor(maxLines / groups.length);
+  const isFew = groups.flat().length * lineLength.ofFew <= maxLines * lineLength.ofMany;
+  const maxLength = lineLength[isFew ? 'ofFew' : 'ofMany'];
   const prefix = clusterName === undefined ? '' : `[${oneLine(clusterName)}] `;
   return groups.map((group) => ({
     heading: prefix + headings[group[0].type] + (group.length > 1 ? ` (${group.length})` : ''),
     lines: [
-      ...group.slice(0, shown).map(lineOf),
+      ...group.slice(0, shown).map((one) => truncate(lineOf(one), maxLength)),
       ...(group.length > shown ? [`… and ${group.length - shown} more`] : []),
     ],
   }));
 }
 
-function lineOf({ kind, namespace, name, condition, reason, message }: TimedNotification): string {
+function lineOf(notification: TimedNotification): string {
+  const { kind, zone, condition, reason, message } = notification;
   // "NoticeWithdrawn" alone would not say which notice.
   const cause = reason === 'NoticeWithdrawn' ? condition : reason;
-  const line = `• ${kind} ${keyOf({ namespace, name })} (${cause}): ${message}`;
-  return truncate(oneLine(line), maxLineLength);
+  return oneLine(
+    `• ${kind} ${keyOf(notification)}${zone ? ` in ${zone}` : ''} (${cause}): ${message}`,
+  );
 }
 
 function slack(sections: readonly Section[]) {
@@ -146,5 +150,5 @@ function cloudEvent(items: Group, { component, clusterName }: Sender): Message {
     data: { cluster: clusterName, items },
   };
   const contentType = 'application/cloudevents+json; charset=utf-8';
-  return { id: event.id, contentType, body: JSON.stringify(event), count: items.length };
+  return { id: event.id, contentType, body: JSON.stringify(event), items };
 }

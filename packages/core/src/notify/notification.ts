@@ -6,6 +6,7 @@ export const headings = {
   'node.terminating': 'Node terminating',
   'node.maintenance': 'Maintenance scheduled',
   'node.rebalance': 'Rebalance recommended',
+  'drain.blocked': 'Drain blocked',
   'drain.failed': 'Drain failed',
   'drain.stopped': 'Drain stopped',
   'drain.finished': 'Node drained',
@@ -20,6 +21,8 @@ export interface Notification {
   kind: string;
   namespace?: string;
   name: string;
+  /** A Node's, if it has one. */
+  zone?: string | undefined;
   condition: string;
   reason: string;
   message: string;

@@ -125,6 +125,25 @@ it('lets a receiver that hangs hold a shutdown for five seconds', async () => {
   expect(counts).toEqual({ failed: 1 });
 });
 
+it('tries again within a shutdown', async () => {
+  const { notifier, counts, stop } = setUp((nth) => (nth < 3 ? busy() : undefined));
+  notifier.send(about('a'));
+  stop();
+  await Promise.all([notifier.flush(), pass(5)]);
+  expect(counts).toEqual({ retried: 2, delivered: 1 });
+});
+
+it.each([
+  ['delivered', undefined, true],
+  ['refused for good', { problem: 'gone', isFinal: true }, true],
+  ['given up', busy(), false],
+])('tells its caller of what is %s', async (_, failure, isSettled) => {
+  const onDone = vi.fn();
+  setUp(() => failure).notifier.send(about('a'), onDone);
+  await pass(3600);
+  expect(onDone.mock.calls).toEqual([[isSettled]]);
+});
+
 it('is off without a URL and in a dry run, and refuses a key alone', () => {
   const create = (flags) =>
     createNotifier(flags, { component: 'test', metrics: new Metrics() }, testContext());

@@ -2,6 +2,7 @@ import type { Metrics } from '../runtime/metrics.ts';
 import { backoffDelay } from '../util/backoff.ts';
 import { sleep } from '../util/clock.ts';
 import type { Context } from '../util/context.ts';
+import { SayOnce } from '../util/say-once.ts';
 import { timestamp, truncate } from '../util/text.ts';
 import { childController } from '../util/timeout.ts';
 import { UsageError } from '../util/usage-error.ts';
@@ -18,9 +19,14 @@ const retry = { baseMs: 2000, maxMs: 120_000 };
 const maxAttempts = 10;
 const maxRetryAfterMs = 15 * 60_000;
 const flushTimeoutMs = 5000;
+/** Between attempts within that time. */
+const flushRetryMs = 1000;
 
 const results = ['delivered', 'retried', 'failed', 'dropped'] as const;
 type Count = (result: (typeof results)[number], notifications: number) => void;
+
+/** `isSettled`: it was delivered, or refused in a way that sending it again would not mend. */
+type OnDone = (isSettled: boolean) => void;
 
 interface NotifierOptions {
   post: Post;
@@ -31,28 +37,31 @@ interface NotifierOptions {
 /** Sends in the background, from memory, so that no receiver can delay its caller. */
 export class Notifier {
   readonly #queue = new Map<string, TimedNotification>();
-  /** Not the process's signal: what is queued at a shutdown still gets one attempt. */
+  readonly #onDone = new WeakMap<TimedNotification, OnDone | undefined>();
+  /** Not the process's signal: what is queued at a shutdown still gets a few seconds. */
   readonly #abandon = childController(undefined);
   #worker: Promise<void> | undefined;
   #gatherMs = gather.baseMs;
   #idleSince = -Infinity;
-  #hasDropped = false;
+  readonly #said = new SayOnce();
 
   constructor(
     private readonly options: NotifierOptions,
     private readonly context: Context,
   ) {}
 
-  send(notification: Notification): void {
+  send(notification: Notification, onDone?: OnDone): void {
     // A condition that flaps holds one place for each type, and its latest change comes last.
     const key = notification.type + topicOf(notification);
     this.#queue.delete(key);
-    this.#queue.set(key, {
+    const timed = {
       ...notification,
       reason: truncate(notification.reason),
       message: truncate(notification.message),
       time: timestamp(this.context.clock.now()),
-    });
+    };
+    this.#queue.set(key, timed);
+    this.#onDone.set(timed, onDone);
     if (this.#queue.size > maxQueued) this.#dropOldest();
     this.#worker ??= this.#work();
   }
@@ -68,9 +77,8 @@ export class Notifier {
     const [oldest = ''] = this.#queue.keys();
     this.#queue.delete(oldest);
     this.options.count('dropped', 1);
-    if (!this.#hasDropped)
+    if (this.#said.isNew('dropping'))
       this.context.log.warn('Too many notifications wait; dropping the oldest');
-    this.#hasDropped = true;
   }
 
   async #work(): Promise<void> {
@@ -81,38 +89,40 @@ export class Notifier {
       this.#gatherMs = Math.min(gather.maxMs, this.#gatherMs * 2);
       const messages = this.options.format([...this.#queue.values()]);
       this.#queue.clear();
-      this.#hasDropped = false;
+      this.#said.forget('dropping');
       for (const [index, message] of messages.entries()) {
         if (index > 0) await sleep(clock, spacingMs, signal);
-        await this.#deliver(message);
+        const isSettled = await this.#deliver(message);
+        for (const item of message.items) this.#onDone.get(item)?.(isSettled);
       }
     }
     this.#idleSince = clock.elapsed();
     this.#worker = undefined;
   }
 
-  async #deliver(message: Message): Promise<void> {
+  async #deliver(message: Message): Promise<boolean> {
     const { post, count } = this.options;
     const { clock, log, signal } = this.context;
-    const fields = { webhookId: message.id, notifications: message.count };
+    const fields = { webhookId: message.id, notifications: message.items.length };
     for (let attempt = 1; ; attempt++) {
       const failure = await post(message, this.#abandon.signal);
       if (!failure) {
-        count('delivered', message.count);
+        count('delivered', message.items.length);
         log.info(fields, 'Sent a notification');
-        return;
+        return true;
       }
       const askedMs = Math.min(failure.retryAfterMs ?? 0, maxRetryAfterMs);
-      if (failure.isFinal || attempt === maxAttempts || signal.aborted) {
-        count('failed', message.count);
+      if (failure.isFinal || attempt === maxAttempts || this.#abandon.signal.aborted) {
+        count('failed', message.items.length);
         log.error(fields, `Gave up a notification: ${failure.problem}`);
         // The receiver's request holds for the next message too.
         if (askedMs > 0) await sleep(clock, askedMs, signal);
-        return;
+        return failure.isFinal;
       }
-      count('retried', message.count);
+      count('retried', message.items.length);
       log.warn(fields, `Cannot send a notification, and will try again: ${failure.problem}`);
       await sleep(clock, Math.max(askedMs, backoffDelay(attempt - 1, retry)), signal);
+      if (signal.aborted) await sleep(clock, flushRetryMs, this.#abandon.signal);
     }
   }
 }

@@ -4,7 +4,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { systemClock } from '../util/clock.ts';
 import { webhook } from './webhook.ts';
 
-const message = { id: 'one', contentType: 'application/json', body: '{}', count: 1 };
+const message = { id: 'one', contentType: 'application/json', body: '{}', items: [] };
 
 async function postTo(handle, clock = systemClock) {
   const server = await serveOnLoopback(createServer(handle));
@@ -26,10 +26,24 @@ it.each([
     paths.push(request.url);
     response.writeHead(status, { 'retry-after': '7', location: '/other' }).end();
   });
-  const problem = `the receiver answered ${status}`;
+  const problem = expect.stringContaining(`the receiver answered ${status}`);
   expect(failure).toEqual(status === 204 ? undefined : { problem, isFinal, retryAfterMs: 7000 });
   expect(paths).toEqual(['/token']);
 });
+
+it.each([
+  [404, 'no_service', 'the receiver answered 404 (no_service)'],
+  [404, 'token', 'the receiver answered 404'],
+  [404, 'Nothing at /token', 'the receiver answered 404'],
+  [400, 'invalid_payload', expect.stringMatching(/400 \(invalid_payload\).*--notify-format/)],
+])(
+  'gives the cause in a %i only if it is one word, and no secret: %s',
+  async (status, body, problem) => {
+    expect(await postTo((_, response) => response.writeHead(status).end(body))).toMatchObject({
+      problem,
+    });
+  },
+);
 
 it('does not wait for the end of a reply', async () => {
   expect(await postTo((_, response) => response.write('ok'))).toBeUndefined();

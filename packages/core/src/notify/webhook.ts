@@ -8,6 +8,7 @@ import { TimeoutError, withTimeout } from '../util/timeout.ts';
 import type { Message } from './formats.ts';
 
 const timeoutMs = 15_000;
+const bodyTimeoutMs = 1000;
 
 /** `problem` is in our own words: an error's message or a reply's body may repeat the URL. */
 export interface Failure {
@@ -31,9 +32,17 @@ export function webhook(url: string, key: Buffer | undefined, clock: Clock): Pos
       const options = { method: 'POST', headers, signal, agent: agentFor(target.href) };
       const outgoing = request(target, options, (incoming) => {
         const retryAfterMs = parseRetryAfter(incoming.headers['retry-after'], clock.now());
-        resolve(failureOf(incoming.statusCode ?? 0, retryAfterMs));
-        // The body is of no use, and may never end.
-        incoming.destroy();
+        const answer = (said: Buffer | undefined) => {
+          resolve(
+            failureOf(incoming.statusCode ?? 0, retryAfterMs, causeIn(String(said ?? ''), url)),
+          );
+          cancel();
+          incoming.destroy();
+        };
+        // The body may never come, or never end.
+        const cancel = clock.after(bodyTimeoutMs, () => answer(undefined));
+        incoming.once('data', answer).once('close', () => answer(undefined));
+        if ((incoming.statusCode ?? 0) < 300) answer(undefined);
       });
       outgoing.on('error', reject).end(message.body);
     });
@@ -62,8 +71,21 @@ function headersOf({ id, contentType, body }: Message, key: Buffer | undefined, 
   };
 }
 
-function failureOf(status: number, retryAfterMs: number | undefined): Failure | undefined {
+/** Slack's whole reply is one word, such as `no_service`. Anything else might repeat the secret. */
+const causeIn = (body: string, url: string) =>
+  /^[a-z][a-z_]{2,59}$/.test(body.trim()) && !url.includes(body.trim()) ? ` (${body.trim()})` : '';
+
+function failureOf(
+  status: number,
+  retryAfterMs: number | undefined,
+  cause: string,
+): Failure | undefined {
   if (status >= 200 && status < 300) return undefined;
   const mayPass = status >= 500 || status === 408 || status === 429;
-  return { problem: `the receiver answered ${status}`, isFinal: !mayPass, retryAfterMs };
+  const advice = status === 400 ? '. Check that --notify-format is the one that it takes' : '';
+  return {
+    problem: `the receiver answered ${status}${cause}${advice}`,
+    isFinal: !mayPass,
+    retryAfterMs,
+  };
 }

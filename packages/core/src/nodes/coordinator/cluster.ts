@@ -1,22 +1,20 @@
 import type { LeaderContext } from '../../kube/leader-election.ts';
-import type {
-  Cluster,
-  CoordinatorCloud,
-  DrainOutcome,
-  HookWait,
-  Machine,
-  Polled,
-} from '../../provider/coordinator.ts';
+import type { Cluster, CoordinatorCloud, EventKind, Machine } from '../../provider/coordinator.ts';
 import type { Notice, Source } from '../../provider/notice.ts';
-import { NodeController } from '../controller.ts';
-import { shownDrain } from '../drain/conditions.ts';
-import type { Step } from '../node-reporter.ts';
-import { isNodeReady, type Node } from '../node.ts';
-import type { NoticeRecord } from '../notices/record.ts';
+import type { Polled } from '../../runtime/poller.ts';
+import type { DrainerOptions } from '../drain/drainer.ts';
+import { NodeController } from '../drain/node-controller.ts';
+import { isNodeReady, type Node } from '../model/node.ts';
+import type { NoticeRecord } from '../model/notice-record.ts';
 import { noticeOwnerOf } from '../notices/store.ts';
-import type { AgentParts } from '../parts.ts';
+import type { AgentParts } from '../model/parts.ts';
+import type { Decision } from '../plan/decide.ts';
 
-type DrainListener = Parameters<Cluster['onDrainEnded']>[0];
+export type DrainTerms = Pick<
+  DrainerOptions,
+  'view' | 'settings' | 'handedOver' | 'covers' | 'onUnrecorded'
+>;
+type Listener = Parameters<Cluster['onChange']>[0];
 
 /** Matches Nodes with machines by `providerID`, and carries a cloud's notices to them. */
 export class ClusterNodes implements Cluster {
@@ -24,24 +22,28 @@ export class ClusterNodes implements Cluster {
   readonly #sources: readonly Source[];
   /** As a rule one. A machine that has registered under a new name has two. */
   readonly #namesByMachine = new Map<string, Set<string>>();
-  readonly #endedDrains = new Map<string, Map<string, DrainOutcome>>();
-  readonly #listeners: ((id: string) => void)[] = [];
-  readonly #drainListeners: DrainListener[] = [];
-  hookWaits: () => HookWait[] = () => [];
+  readonly #listeners: Listener[] = [];
 
   constructor(
     private readonly parts: AgentParts,
     private readonly cloud: CoordinatorCloud | undefined,
+    terms: DrainTerms,
     private readonly leader: LeaderContext,
   ) {
     this.#sources = [cloud?.polled ?? [], cloud?.sources ?? []].flat();
     this.#controller = new NodeController(parts, this.#sources, leader, {
+      ...terms,
+      role: 'coordinator',
       adoptsMarks: cloud?.isAgent ?? false,
       onlyAnswered: cloud?.isAgent,
-      onDrainEnded: (node, noticeId, outcome) => this.#onDrainEnded(node, noticeId, outcome),
+      onOutcome: (name) => this.#onOutcome(name),
     });
     for (const [name, after] of parts.nodes.entries()) this.#onNode(name, { after });
     parts.nodes.onChange(leader.signal, (name, change) => this.#onNode(name, change));
+  }
+
+  get decisions(): Decision[] {
+    return this.#controller.drainer?.decisions ?? [];
   }
 
   stopped(): Promise<void> {
@@ -52,10 +54,6 @@ export class ClusterNodes implements Cluster {
     return node?.providerID ? this.cloud?.machineOf(node.providerID) : undefined;
   }
 
-  machineIds(): Set<string> {
-    return new Set(this.#namesByMachine.keys());
-  }
-
   machine(id: string): Machine | undefined {
     const nodes = this.#nodesOf(id);
     if (nodes.length === 0) return undefined;
@@ -63,16 +61,25 @@ export class ClusterNodes implements Cluster {
       this.#sources.some((one) => one.name === source && noticeOwnerOf(one) === owner);
     const all = nodes.flatMap(({ notices = [] }) => notices.filter(isOurs));
     const notices = new Map(all.map((notice) => [`${notice.owner} ${notice.id}`, notice]));
-    const shown = nodes.map((node) => shownDrain(node)?.reason);
-    const isUndrained = shown.includes('EvictingPods') || shown.includes('Uncordoned');
-    return { id, isReady: nodes.some(isNodeReady), isUndrained, notices: [...notices.values()] };
+    // Every Node of the machine counts, or an empty one that claims it would cut its drain short.
+    const ends = nodes.map(({ metadata }) => this.#controller.drainer?.outcomeOf(metadata.name));
+    const worst = ends.includes('outOfTime') ? 'outOfTime' : 'drained';
+    return {
+      id,
+      isReady: nodes.some(isNodeReady),
+      drain: ends.includes(undefined) ? undefined : worst,
+      hasOthersTermination: nodes.some((node) =>
+        node.notices?.some((notice) => notice.kind === 'termination' && !isOurs(notice)),
+      ),
+      notices: [...notices.values()],
+    };
   }
 
   machines(): Machine[] {
     return [...this.#namesByMachine.keys()].flatMap((id) => this.machine(id) ?? []);
   }
 
-  onChange(listener: (id: string) => void): void {
+  onChange(listener: Listener): void {
     this.#listeners.push(listener);
   }
 
@@ -82,20 +89,12 @@ export class ClusterNodes implements Cluster {
     }
   }
 
-  onDrainEnded(listener: DrainListener): void {
-    this.#drainListeners.push(listener);
-  }
-
   poll<Answer>(polled: Polled<Answer>, onAnswer: (answer: Answer) => void): Promise<void> {
     return this.parts.poller.run(polled, onAnswer, this.leader);
   }
 
-  report(id: string, step: Step, message: string): void {
-    for (const node of this.#nodesOf(id)) this.parts.reporter.step(node, step, message);
-  }
-
-  reportHookWaits(read: () => HookWait[]): void {
-    this.hookWaits = read;
+  report(id: string, kind: EventKind, message: string): void {
+    for (const node of this.#nodesOf(id)) this.parts.reporter.report(node, kind, message);
   }
 
   mayWrite(): boolean {
@@ -109,8 +108,8 @@ export class ClusterNodes implements Cluster {
 
   #onNode(name: string, { before, after }: { before?: Node; after?: Node }): void {
     const [was, is] = [this.machineOf(before), this.machineOf(after)];
-    if (was !== is || before?.metadata.uid !== after?.metadata.uid) this.#controller.forget(name);
-    if (!after?.notices) this.#endedDrains.delete(name);
+    const isAnother = was !== is || before?.metadata.uid !== after?.metadata.uid;
+    if (isAnother) this.#controller.forget(name);
     if (was !== undefined && was !== is) {
       const names = this.#namesByMachine.get(was);
       if (names?.delete(name) && names.size === 0) this.#namesByMachine.delete(was);
@@ -119,22 +118,13 @@ export class ClusterNodes implements Cluster {
       this.#namesByMachine.set(is, (this.#namesByMachine.get(is) ?? new Set<string>()).add(name));
     }
     for (const id of new Set([was, is])) {
-      if (id !== undefined) for (const listener of this.#listeners) listener(id);
+      if (id !== undefined)
+        for (const listener of this.#listeners) listener(id, isAnother && id === is);
     }
   }
 
-  /** Every Node of the machine counts, or an empty one that claims it would cut its drain short. */
-  #onDrainEnded(node: Node, noticeId: string, outcome: DrainOutcome): void {
-    const { name } = node.metadata;
-    const ended = this.#endedDrains.get(name) ?? new Map<string, DrainOutcome>();
-    this.#endedDrains.set(name, ended.set(noticeId, outcome));
-    const id = this.machineOf(node);
-    if (id === undefined) return;
-    const outcomes = this.#nodesOf(id).map(({ metadata }) =>
-      this.#endedDrains.get(metadata.name)?.get(noticeId),
-    );
-    if (outcomes.includes(undefined)) return;
-    const worst = outcomes.includes('outOfTime') ? 'outOfTime' : 'drained';
-    for (const listener of this.#drainListeners) listener(id, noticeId, worst);
+  #onOutcome(name: string): void {
+    const id = this.machineOf(this.parts.nodes.get(name));
+    if (id !== undefined) for (const listener of this.#listeners) listener(id, false);
   }
 }

@@ -1,53 +1,57 @@
 import type { LeaderContext } from '../../kube/leader-election.ts';
-import type { CoordinatorCloud, HookWait } from '../../provider/coordinator.ts';
-import { childController } from '../../util/timeout.ts';
-import type { Node } from '../node.ts';
-import type { AgentParts } from '../parts.ts';
-import type { MaxDraining } from '../turns/plan.ts';
-import { TurnReconciler } from '../turns/reconciler.ts';
-import { ClusterNodes } from './cluster.ts';
-import { Fleet, type Unwatched } from './fleet.ts';
+import type { Notifier } from '../../notify/notifier.ts';
+import type { CoordinatorCloud } from '../../provider/coordinator.ts';
+import { runAll } from '../../util/run-all.ts';
+import type { Node } from '../model/node.ts';
+import type { AgentParts } from '../model/parts.ts';
+import { isForeign } from '../model/provider-id.ts';
+import type { Decision } from '../plan/decide.ts';
+import { Announcer } from './announcer.ts';
+import { ClusterNodes, type DrainTerms } from './cluster.ts';
+import { Coverage, type Unwatched } from './coverage.ts';
 import { OutOfServiceReconciler } from './out-of-service.ts';
 
 /** All that the coordinator does to a cluster's Nodes, for one time that it leads. */
 export class Coordinator {
   #cluster: ClusterNodes | undefined;
-  #fleet: Fleet | undefined;
+  #coverage: Coverage | undefined;
 
   constructor(
     private readonly parts: AgentParts,
     private readonly cloud: CoordinatorCloud | undefined,
-    private readonly maxDraining: MaxDraining,
+    private readonly terms: DrainTerms & { notifier: Notifier | undefined; scheme: string },
   ) {}
 
   get unwatched(): Unwatched | undefined {
-    return this.#fleet?.unwatched;
+    return this.#coverage?.unwatched;
   }
 
-  get hookWaits(): HookWait[] | undefined {
-    return this.#cluster?.hookWaits();
+  get decisions(): Decision[] {
+    return this.#cluster?.decisions ?? [];
   }
 
-  async run(parent: LeaderContext): Promise<void> {
-    const { parts, cloud, maxDraining } = this;
-    const group = childController(parent.signal);
-    const leader = { ...parent, signal: group.signal };
-    const cluster = (this.#cluster = new ClusterNodes(parts, cloud, leader));
-    this.#fleet = cloud?.polled && new Fleet(parts, cluster, cloud.polled, leader);
-    // Agents for two regions share a cluster, and each gives the turns of its own nodes.
-    const covers = (node: Node) => !cloud?.isAgent || cluster.machineOf(node) !== undefined;
-    const tasks = [
-      cloud?.run?.(cluster, leader),
-      this.#fleet?.run(),
-      parts.flags.dryRun
-        ? undefined
-        : new TurnReconciler(parts, { maxDraining, covers }, leader).run(),
-      new OutOfServiceReconciler(parts, cluster, leader).run(cloud?.powerStates),
-      cluster.stopped(),
-    ];
-    await Promise.all(tasks.flatMap((task) => task ?? [])).finally(() => {
-      group.abort();
-      group.release();
-    });
+  run(parent: LeaderContext): Promise<void> {
+    const { parts, cloud, terms } = this;
+    const { notifier, view, scheme } = terms;
+    // Coordinators for two regions, or two clouds, may share a cluster.
+    const covers = ({ providerID = '' }: Node) =>
+      cloud ? cloud.machineOf(providerID) !== undefined : !isForeign({ providerID }, scheme);
+    const lead = async ({ signal }: { signal: AbortSignal }) => {
+      const leader = { ...parent, signal };
+      const announcer = notifier && new Announcer(parts, { notifier, view, covers }, leader);
+      const onUnrecorded = announcer?.tellOf.bind(announcer);
+      const cluster = new ClusterNodes(parts, cloud, { ...terms, covers, onUnrecorded }, leader);
+      this.#cluster = cluster;
+      this.#coverage = cloud && new Coverage(parts, cluster, cloud, leader);
+      await Promise.all([
+        cloud?.run?.(cluster, leader),
+        this.#coverage?.run(),
+        new OutOfServiceReconciler(parts, cluster, leader).run(cloud?.powerStates),
+        cluster.stopped(),
+        announcer?.stopped(),
+      ]);
+    };
+    // When one part fails, this stops the others.
+    return runAll(parent, [lead]);
   }
 }

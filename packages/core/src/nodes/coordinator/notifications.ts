@@ -1,16 +1,22 @@
-// Reads the Nodes' conditions, so it tells of what any agent or coordinator has written.
-import type { LeaderContext } from '../../kube/leader-election.ts';
+// What people have not yet been told of a Node: a pure function of the Node and what was announced.
+import { createHash } from 'node:crypto';
 import type { Notification, NotificationType } from '../../notify/notification.ts';
-import type { Notifier } from '../../notify/notifier.ts';
-import type { CoordinatorCloud } from '../../provider/coordinator.ts';
 import type { NoticeKind } from '../../provider/notice.ts';
 import { findCondition } from '../../status/conditions.ts';
-import { shownDrain } from '../drain/conditions.ts';
-import type { Node } from '../node.ts';
-import { marks, marksOf, noticeKinds } from '../notices/marks.ts';
-import type { AgentParts } from '../parts.ts';
+import { shownDrain } from '../model/drain-conditions.ts';
+import type { Verdict } from '../model/drain-record.ts';
+import { marks, marksOf, noticeKinds } from '../model/marks.ts';
+import type { Announced, Node } from '../model/node.ts';
 
-type Change = Pick<Notification, 'type' | 'condition' | 'reason' | 'message'>;
+export type Change = Pick<Notification, 'type' | 'condition' | 'reason' | 'message'>;
+
+export interface Announcement {
+  topic: string;
+  /** Stands for what there is to say on the topic. Undefined is nothing. */
+  token: string | undefined;
+  /** Undefined if the end of the topic is no news. */
+  change: Change | undefined;
+}
 
 const noticeTypes: Record<NoticeKind, NotificationType> = {
   termination: 'node.terminating',
@@ -18,62 +24,69 @@ const noticeTypes: Record<NoticeKind, NotificationType> = {
   rebalance: 'node.rebalance',
 };
 
-/** Tells of the changes from now on. What the Nodes show already is no news. */
-export function notifyOfNodes(
-  { nodes, cloud }: { nodes: AgentParts['nodes']; cloud: CoordinatorCloud | undefined },
-  notifier: Pick<Notifier, 'send'>,
-  leader: LeaderContext,
-): void {
-  // Agents for two regions share a cluster, and each tells of its own nodes.
-  const covers = ({ providerID = '' }: Node) =>
-    !cloud?.isAgent || cloud.machineOf(providerID) !== undefined;
-  nodes.onChange(leader.signal, (name, { before, after }) => {
-    const node = after ?? before;
-    if (!node || !covers(node) || !leader.mayWrite()) return;
-    for (const change of changesOf(before, after)) notifier.send({ kind: 'Node', name, ...change });
-  });
+const verdicts = {
+  Drained: ['drain.finished', 'PodsEvicted'],
+  DrainCausedDowntime: ['drain.failed', 'Downtime'],
+  DrainIncomplete: ['drain.failed', 'DeadlineMissed'],
+} as const;
+
+export function verdictChange({ reason: verdict, message }: Verdict): Change {
+  const [type, reason] = verdicts[verdict];
+  return { type, condition: 'Drained', reason, message };
 }
 
-export function changesOf(before: Node | undefined, after: Node | undefined): Change[] {
-  if (!after) return before ? unfinishedDrain(before) : [];
-  if (before && before.metadata.uid !== after.metadata.uid) {
-    return [...unfinishedDrain(before), ...changesOf(undefined, after)];
+function ofNotice(node: Node, kind: NoticeKind): Announcement[] {
+  const topic = marks[kind].type;
+  const mark = findCondition(marksOf(node), topic);
+  if (!mark) return [];
+  const { reason = '', message = '' } = mark;
+  const change = { condition: topic, reason, message };
+  if (mark.status !== 'True') {
+    return [{ topic, token: undefined, change: { ...change, type: 'node.withdrawn' } }];
   }
+  // Maintenance may get a new date. A termination is only worded anew, by a second source.
+  const wording = kind === 'maintenance' ? `${reason} ${message}` : '';
+  const token = createHash('sha256').update(wording).digest('hex').slice(0, 8);
+  return [{ topic, token, change: { ...change, type: noticeTypes[kind] } }];
+}
+
+function ofDrain(node: Node, announced: Announced): Announcement[] {
+  const { since, blocked, verdict } = node.drain ?? {};
+  const shown = shownDrain(node);
+  /** Said once for each drain, however often it comes and goes. */
+  const once = (topic: string, change: Change | undefined): Announcement[] => {
+    if (change) return [{ topic, token: String(since), change }];
+    return announced[topic] === String(since) ? [] : [{ topic, token: undefined, change }];
+  };
+  const about = (type: NotificationType, reason: string, message: string) => ({
+    type,
+    condition: 'DrainInProgress',
+    reason,
+    message,
+  });
+  const isStopped = since !== undefined && !verdict && shown?.reason === 'Uncordoned';
   return [
-    ...noticeKinds.flatMap((kind) => noticeChange(kind, before, after)),
-    ...drainChange(before, after),
+    ...once(
+      'blocked',
+      blocked === undefined ? undefined : about('drain.blocked', 'DrainBlocked', blocked),
+    ),
+    ...once(
+      'stopped',
+      isStopped
+        ? { ...about('drain.stopped', shown.reason, shown.message), condition: 'Drained' }
+        : undefined,
+    ),
+    {
+      topic: 'verdict',
+      token: verdict && String(verdict.at),
+      change: verdict && verdictChange(verdict),
+    },
   ];
 }
 
-function noticeChange(kind: NoticeKind, before: Node | undefined, after: Node): Change[] {
-  const condition = marks[kind].type;
-  const [was, is] = [before, after].map((node) => node && findCondition(marksOf(node), condition));
-  if (!is) return [];
-  const { reason = '', message = '' } = is;
-  const stood = was?.status === 'True';
-  if (is.status !== 'True') {
-    return stood ? [{ type: 'node.withdrawn', condition, reason, message }] : [];
-  }
-  // Maintenance may get a new date. A termination is only worded anew, by a second source.
-  const isUpdated =
-    kind === 'maintenance' && (was?.reason !== reason || was.message !== is.message);
-  return !stood || isUpdated ? [{ type: noticeTypes[kind], condition, reason, message }] : [];
-}
-
-function drainChange(before: Node | undefined, after: Node): Change[] {
-  const [was, is] = [before && shownDrain(before), shownDrain(after)];
-  if (!is || is.reason === was?.reason) return [];
-  const shown = { condition: 'Drained', reason: is.reason, message: is.message };
-  if (is.reason === 'PodsEvicted') return [{ type: 'drain.finished', ...shown }];
-  if (is.reason === 'DeadlineMissed') return [{ type: 'drain.failed', ...shown }];
-  const isStopped = is.reason === 'Uncordoned' && was?.reason === 'EvictingPods';
-  return isStopped ? [{ type: 'drain.stopped', ...shown }] : [];
-}
-
-/** An agent that dies with its machine cannot say that it missed the deadline. */
-function unfinishedDrain(deleted: Node): Change[] {
-  const drain = shownDrain(deleted);
-  if (drain?.reason !== 'EvictingPods') return [];
-  const message = `The Node was deleted during its drain. ${drain.message}`;
-  return [{ type: 'drain.failed', condition: 'Drained', reason: 'NodeDeleted', message }];
+export function announcementsOf(node: Node, announced: Announced): Announcement[] {
+  return [
+    ...noticeKinds.flatMap((kind) => ofNotice(node, kind)),
+    ...ofDrain(node, announced),
+  ].filter(({ topic, token }) => announced[topic] !== token);
 }

@@ -69,9 +69,9 @@ describe('one program', () => {
   it('carries a drain on from the Node alone, but not on a machine that outlived its deadline', () => {
     const { program, time } = recordedNode();
     program([spot]).answer([going]);
-    expect(program([spot]).standing().own).toHaveLength(1);
+    expect(program([spot]).standing()).toMatchObject({ inDoubt: [], notices: [{ id: going.id }] });
     time.now += minutes(3);
-    expect(program([spot]).standing()).toMatchObject({ own: [], notices: [{ id: going.id }] });
+    expect(program([spot]).standing()).toMatchObject({ inDoubt: [{ id: going.id }] });
   });
 
   it('is not due for renewal at once when a notice loses its deadline', () => {
@@ -101,7 +101,7 @@ describe('a deadline', () => {
       time.now = epoch + second * 1000;
       writes += Number(agent.answer([{ ...going, deadline: epoch + deadlineAt(second) * 1000 }]));
     }
-    return [writes, (agent.standing().own[0].deadline - epoch) / 1000];
+    return [writes, (agent.standing().notices[0].deadline - epoch) / 1000];
   }
 
   it.each([
@@ -115,11 +115,11 @@ describe('a deadline', () => {
 });
 
 describe('two programs', () => {
-  it("of one owner leave each other's Nodes alone, whatever their flags", () => {
+  it("leave the action of each other's notices alone, whatever their flags", () => {
     const { program } = recordedNode();
     program([queue]).answer([going]);
-    const other = program([queue], { action: 'mark' });
-    expect([other.reconcile(), other.standing().own]).toEqual([false, []]);
+    const other = program([spot], { action: 'mark' });
+    expect([other.reconcile(), other.standing().notices[0].action]).toEqual([false, 'drain']);
   });
 
   it('never undo each other, and the mark stands until the last notice goes', () => {

@@ -1,15 +1,18 @@
 import type { Notice, NoticeKind } from '../../provider/notice.ts';
 import { findCondition } from '../../status/conditions.ts';
 import { oneLine, truncate } from '../../util/text.ts';
-import { isNodeReady, type Node } from '../node.ts';
-import type { ActionOptions } from '../options.ts';
-import { isDrill, takenDrill } from './drill.ts';
-import { isMarked, marks } from './marks.ts';
-import type { NoticeRecord } from './record.ts';
+import { isUncordoned } from '../model/cordon.ts';
+import { isMarked, marks } from '../model/marks.ts';
+import { isNodeReady, type Node } from '../model/node.ts';
+import type { NoticeRecord } from '../model/notice-record.ts';
+import type { Action, ActionOptions } from '../model/options.ts';
+import { drillEndsAt, isDrill, isFromPerson, isUntaken } from '../model/requests.ts';
 import type { FoundNotice, SourceAnswers } from './store.ts';
 
 const hourMs = 3_600_000;
 const maxDescriptionLength = 900;
+/** Each clock is read from `Date` headers, so a smaller difference between two tells nothing. */
+const leastSkewMs = 3000;
 
 const flagOf = {
   termination: 'action',
@@ -17,20 +20,40 @@ const flagOf = {
   rebalance: 'onRebalance',
 } as const satisfies Record<NoticeKind, keyof ActionOptions>;
 
-export type Policy = Pick<
-  ActionOptions,
-  (typeof flagOf)[NoticeKind] | 'maintenanceLead' | 'waitForTurn'
->;
+export type Policy = Omit<ActionOptions, 'ownPod' | 'dryRun'>;
 
 /** The notices that stand for one Node, whoever found them. */
 export interface Standing {
   notices: readonly NoticeRecord[];
-  /** Those that this program acts on. */
-  own: readonly NoticeRecord[];
+  /**
+   * Our own from before a restart, which the machine may have outlived. Until their source has
+   * spoken they are neither acted on nor undone.
+   */
+  inDoubt: readonly NoticeRecord[];
+  /** The owners of this program's sources. */
+  owners: ReadonlySet<string>;
   /** The kinds for which having no notice means all clear, as opposed to our not knowing. */
   cleared: ReadonlySet<NoticeKind>;
   /** When a notice next has to be renewed or ended, in epoch milliseconds. */
   changesAt: number;
+}
+
+/** Puts the times of our own sources on the API server's clock, as all others are. It is `aheadMs` ahead. */
+export function onServerClock(standing: Standing, aheadMs: number): Standing {
+  const skewMs = Math.round(aheadMs / 100) * 100;
+  if (Math.abs(skewMs) < leastSkewMs) return standing;
+  const shift = (at: number | undefined) => at && at + skewMs;
+  const shifted = (notice: NoticeRecord) => ({
+    ...notice,
+    deadline: shift(notice.deadline),
+    actionAt: shift(notice.actionAt),
+    since: notice.since + skewMs,
+  });
+  const isOurs = ({ owner }: NoticeRecord) => standing.owners.has(owner);
+  return {
+    ...standing,
+    notices: standing.notices.map((one) => (isOurs(one) ? shifted(one) : one)),
+  };
 }
 
 /** Merges this program's answers into the notices on the Node. It withdraws only its own. */
@@ -50,32 +73,30 @@ export function standingNotices(
       before && (!isRunning || now < renewalAt({ ...notice, expires: before.expires }));
     const from = Math.max(notice.deadline ?? 0, isFresh ? 0 : now);
     const expires = Math.max(from + lifetimeMs(notice), isFresh ? before.expires : 0);
-    return { ...asRecord(notice, policy), source: before?.source ?? notice.source, since, expires };
+    return asRecord({ ...notice, source: before?.source ?? notice.source, since, expires }, policy);
   };
 
   const confirmed = oncePerId(answers.found, stored).map(record);
+  const isOurs = ({ owner }: NoticeRecord) => answers.answered.has(owner);
   const isWithdrawn = ({ owner, kind }: NoticeRecord) => answers.answered.get(owner)?.has(kind);
-  const isOurDrill = (notice: NoticeRecord) => answers.isAgent && isDrill(notice);
-  const drills = stored
-    .filter((notice) => isOurDrill(notice) && now < (notice.deadline ?? 0))
-    .map((notice) => takenDrill(notice, policy.action));
   // Another's, or our own from before a restart, of which the source has not spoken since.
   const kept = stored
-    .filter((notice) => !isOurDrill(notice))
+    .filter((notice) => !isFromPerson(notice) && (!isRunning || now < notice.expires))
     .filter((notice) => !confirmed.some((other) => isSame(other, notice)) && !isWithdrawn(notice))
-    .filter(({ expires }) => !isRunning || now < expires);
-  // The Node alone carries a drain on, unless the machine has outlived the notice.
-  const resumed = kept.filter(
-    ({ owner, kind, action, deadline = 0 }) =>
-      answers.answered.has(owner) && action === policy[flagOf[kind]] && deadline > now,
-  );
+    .map((notice) => (isOurs(notice) ? asRecord(notice, policy) : notice));
+  const endsAt = (notice: NoticeRecord) =>
+    Math.min(notice.expires, isDrill(notice) ? drillEndsAt(notice, node) : Infinity);
+  const requested = stored
+    .filter((notice) => isFromPerson(notice) && now < endsAt(notice) && !isUncordoned(node, notice))
+    .map((notice) => takenUp(notice, answers.isAgent, policy));
 
   const times = [...confirmed.map(renewalAt), ...kept.map(({ expires }) => expires)];
   return {
-    notices: [...confirmed, ...drills, ...kept],
-    own: [...confirmed, ...drills, ...resumed],
+    notices: [...confirmed, ...requested, ...kept],
+    inDoubt: kept.filter((notice) => isOurs(notice) && (notice.deadline ?? 0) <= now),
+    owners: new Set(answers.answered.keys()),
     cleared: new Set([...answers.adopted, ...stored.map(({ kind }) => kind)]),
-    changesAt: Math.min(...(isRunning ? times : []), ...drills.map(({ deadline = 0 }) => deadline)),
+    changesAt: Math.min(...(isRunning ? times : []), ...requested.map(endsAt)),
   };
 }
 
@@ -95,22 +116,54 @@ function oncePerId(found: readonly FoundNotice[], stored: readonly NoticeRecord[
   return ranked.filter((notice) => ranked.find((other) => isSame(other, notice)) === notice);
 }
 
-/** The first release kept only the mark, so its time is when the notice came. */
-function earlierMark({ notices, status: { conditions } }: Node, { kind }: Notice) {
-  if (!isMarked(conditions, kind) || notices?.some((other) => other.kind === kind))
-    return undefined;
-  const markedAt = findCondition(conditions, marks[kind].type)?.lastTransitionTime;
+/** A mark may stand with no notice beside it, and its time is then when the notice came. */
+function earlierMark(node: Node, { kind }: Notice) {
+  if (!isMarked(node, kind) || node.notices?.some((other) => other.kind === kind)) return undefined;
+  const markedAt = findCondition(node.status.conditions, marks[kind].type)?.lastTransitionTime;
   return Date.parse(markedAt ?? '') || undefined;
 }
 
-function asRecord(notice: FoundNotice, policy: Policy) {
+/** What this program's flags say of the action. */
+function termsOf(action: Action, policy: Policy) {
+  const drains = action === 'drain';
+  return {
+    action,
+    waitsForTurn: drains && policy.waitForTurn === true,
+    drainDelayMs: (drains && policy.drainDelay) || undefined,
+    drainTimeoutMs: drains ? policy.drainTimeout : undefined,
+    deleteAtDeadline: drains && policy.deleteAtDeadline,
+  };
+}
+
+function asRecord(notice: FoundNotice & { expires: number }, policy: Policy): NoticeRecord {
   const { kind, deadline, underWay } = notice;
   const isAhead = kind === 'maintenance' && !underWay && deadline !== undefined;
   return {
     ...notice,
+    ...termsOf(policy[flagOf[kind]], policy),
     description: truncate(oneLine(notice.description), maxDescriptionLength),
-    action: policy[flagOf[kind]],
-    waitsForTurn: policy.waitForTurn === true && kind !== 'termination',
     actionAt: isAhead ? deadline - policy.maintenanceLead : undefined,
   };
+}
+
+/** A drill is for the cloud's agent, with its `--action`. A request is for any program that drains. */
+function takenUp(stored: NoticeRecord, isAgent: boolean, policy: Policy): NoticeRecord {
+  // Whatever the annotation says, it never costs a machine, and no cloud is told of it.
+  const notice = { ...stored, kind: 'maintenance' as const, acknowledgeable: false };
+  if (!isUntaken(notice)) return notice;
+  const taken = (action: Action) => ({
+    ...notice,
+    ...termsOf(action, policy),
+    source: isAgent ? 'agent' : 'coordinator',
+    drainTimeoutMs: undefined,
+  });
+  if (!isDrill(notice)) {
+    const drainsAlone =
+      !policy.waitForTurn && Object.values(flagOf).some((flag) => policy[flag] === 'drain');
+    return policy.coordinates || drainsAlone ? taken('drain') : notice;
+  }
+  if (!isAgent) return notice;
+  const drill = { ...taken(policy.action), onMaintenance: policy.onMaintenance };
+  const drainTimeoutMs = (notice.deadline ?? notice.since) - notice.since;
+  return drill.waitsForTurn ? { ...drill, deadline: undefined, drainTimeoutMs } : drill;
 }
