@@ -1,6 +1,7 @@
 import type { WatchCache } from '../kube/watch-cache.ts';
 import type { CheckKind, CheckSpec } from '../provider/kind.ts';
 import type { Metrics } from '../runtime/metrics.ts';
+import { brokenSections } from '../status/cause.ts';
 import type { Findings } from '../status/next-status.ts';
 import type { Clock } from '../util/clock.ts';
 import { durationMs } from '../util/duration.ts';
@@ -12,14 +13,15 @@ export function registerCheckMetrics(
   source: {
     kind: CheckKind;
     checks: Pick<WatchCache<StoredCheck<CheckSpec>>, 'entries'>;
-    isLeading: () => boolean;
+    /** Undefined on a standby. */
+    reconciler: () => { countLate(): number } | undefined;
     clock: Clock;
   },
 ): { onProbe: (findings: Findings) => void } {
   const kind = source.kind.name;
   // A standby keeps quiet, or every series would stand twice.
   const active = () =>
-    source.isLeading()
+    source.reconciler()
       ? Array.from(source.checks.entries(), ([, check]) => check).filter(
           ({ spec }) => !spec?.suspend,
         )
@@ -28,6 +30,7 @@ export function registerCheckMetrics(
   metrics.streamed(
     'check_condition',
     '1 for the present status and reason of each condition of each check that is not suspended.',
+    ['kind', 'namespace', 'name', 'type', 'status', 'reason'],
     function* () {
       for (const { metadata, status: checkStatus } of active()) {
         const { namespace, name } = metadata;
@@ -39,7 +42,8 @@ export function registerCheckMetrics(
   );
   metrics.streamed(
     'check_phase',
-    '1 for the present phase of each check that has been probed and is not suspended.',
+    '1 for the present phase of each check that has one and is not suspended.',
+    ['kind', 'namespace', 'name', 'phase'],
     function* () {
       for (const { metadata, status } of active()) {
         const { namespace, name } = metadata;
@@ -50,6 +54,7 @@ export function registerCheckMetrics(
   metrics.streamed(
     'section_degraded',
     '1 for each section that the cloud says is broken, of each check that is not suspended.',
+    ['kind', 'namespace', 'name', 'type'],
     function* () {
       for (const { metadata, status } of active()) {
         const { namespace, name } = metadata;
@@ -59,9 +64,29 @@ export function registerCheckMetrics(
       }
     },
   );
+  metrics.streamed(
+    'section_broken',
+    '1 for each section whose resource is broken or gone, of each check that has been ready and is not suspended.',
+    ['kind', 'namespace', 'name', 'type'],
+    function* () {
+      for (const { metadata, status } of active()) {
+        const { namespace, name } = metadata;
+        for (const type of brokenSections(status)) yield [{ kind, namespace, name, type }, 1];
+      }
+    },
+  );
+  metrics.sampled(
+    'late_checks',
+    'Checks that are overdue by more than their interval, and by more than a minute.',
+    ['kind'],
+    () => {
+      const late = source.reconciler()?.countLate();
+      return late === undefined ? [] : [[{ kind }, late]];
+    },
+  );
   metrics.sampled(
     'shortest_interval_seconds',
-    'The shortest interval of any check: a controller should probe at least this often.',
+    'The shortest interval of any check: a controller should ask the cloud at least this often.',
     ['kind'],
     () => {
       const intervals = new Set(active().flatMap(({ spec }) => spec?.interval ?? []));
@@ -69,7 +94,10 @@ export function registerCheckMetrics(
       return [[{ kind }, Math.min(...[...intervals].map(durationMs)) / 1000]];
     },
   );
-  const probes = metrics.counter('looks_total', 'Probes of the cloud.', ['kind', 'result']);
+  const probes = metrics.counter('looks_total', 'Times that the cloud was asked about a check.', [
+    'kind',
+    'result',
+  ]);
   const lastProbe = metrics.gauge(
     'last_successful_look_timestamp_seconds',
     'When the cloud last answered for every section of a check.',

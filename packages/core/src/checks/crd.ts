@@ -1,8 +1,8 @@
-import { stringify } from 'yaml';
 import * as z from 'zod';
 import { qualifiedName } from '../kube/resource.ts';
 import type { CheckKind } from '../provider/kind.ts';
 import { checkStatusSchema } from '../status/check-status.ts';
+import { kubernetesYaml } from '../util/yaml.ts';
 
 const ready = (field: string) => `.status.conditions[?(@.type=="Ready")].${field}`;
 
@@ -68,11 +68,6 @@ export function crdOf({ name, resource, spec }: CheckKind): object {
       ],
     },
   };
-}
-
-/** kubectl reads YAML 1.1, where a bare `no` or `on` is a boolean. */
-export function kubernetesYaml(value: unknown): string {
-  return stringify(value, { version: '1.1', aliasDuplicateObjects: false, lineWidth: 0 });
 }
 
 export function crdYaml(kind: CheckKind): string {

@@ -6,8 +6,9 @@ import type { CheckSpec } from '../provider/kind.ts';
 import type { Context } from '../util/context.ts';
 import { keyOf, type ObjectRef } from '../util/object-key.ts';
 import { abortable } from '../util/timeout.ts';
-import { missingSecret, type CredentialSource } from './credentials.ts';
+import { ambientNotAllowed, missingSecret, type CredentialSource } from './credentials.ts';
 import { SecretStore } from './secret-store.ts';
+import type { StoredCheck } from './stored-check.ts';
 
 /** The identities that a `credentialsRef` may name in place of a Secret. */
 export interface IdentitySource {
@@ -29,6 +30,8 @@ export interface SourceParts<Spec extends CheckSpec, Credentials> {
   secretStubs: Pick<WatchCache<KubeObject>, 'onChange'>;
   clusterApi: ClusterApi<Spec, Credentials>;
   watchIdentities(context: Context, onChange: OnCredentials): IdentitySource;
+  /** With `--cluster-api`: whether the check is the one that Bellwether makes for an object. */
+  isBound?: ((check: StoredCheck<Spec>) => Promise<boolean>) | undefined;
   flags: { namespace: string | undefined; ambientNamespaces: readonly string[] };
 }
 
@@ -51,20 +54,28 @@ export class CredentialSources<Spec extends CheckSpec, Credentials> {
   }
 
   for(
-    check: { namespace: string; name: string },
-    spec: Spec,
+    stored: StoredCheck<Spec> & { spec: Spec },
     signal: AbortSignal,
   ): CredentialSource<Credentials> {
-    const { flags, clusterApi } = this.parts;
+    const { flags, clusterApi, isBound } = this.parts;
+    const { metadata: check, spec } = stored;
     const { namespace } = check;
+    const allowsAmbient = flags.ambientNamespaces.includes(namespace);
     const reader: IdentityReader = {
       identity: (kind, ref) => abortable(this.#identities.read(check, kind, ref), signal),
       secret: async (ref) =>
         (await this.#secrets.read(keyOf(check), ref)) ?? missingSecret(keyOf(ref), 'Create it.'),
+      // Whoever may make Cluster API's objects has the provider's own identity at work already.
+      async assertMayUseAmbient() {
+        if (allowsAmbient || (isBound && (await abortable(isBound(stored), signal)))) return;
+        ambientNotAllowed(
+          `${spec.credentialsRef?.kind ?? ''} ${spec.credentialsRef?.name ?? ''} has no Secret`,
+        );
+      },
     };
     const credentialsFrom = clusterApi.credentialsFrom?.bind(clusterApi);
     return {
-      allowsAmbient: flags.ambientNamespaces.includes(namespace),
+      allowsAmbient,
       adviceIfMissing: `Create it in namespace ${namespace}.`,
       secret: (name) => this.#secrets.read(keyOf(check), { namespace, name }),
       identity:

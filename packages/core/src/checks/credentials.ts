@@ -43,19 +43,19 @@ async function credentialsOf<Spec extends CheckSpec, Credentials, Session>(
   const ref = spec.credentialsRef;
   if (!ref) {
     if (source.allowsAmbient) return provider.ambientCredentials(spec);
-    throw new FindingError(
-      misconfigured(
-        'AmbientCredentialsNotAllowed',
-        "the check has no credentialsRef, and its namespace may not use the controller's identity",
-        { advice: 'Name a Secret, or have the namespace added to --ambient-namespaces.' },
-      ),
-    );
+    ambientNotAllowed('the check has no credentialsRef');
   }
   const { kind = 'Secret' } = ref;
   if (kind === 'Secret') return fromSecret(provider, spec, ref.name, source);
   if (source.identity) return source.identity({ ...ref, kind });
   const advice = 'Name a Secret, or drop credentialsRef to use your own identity.';
   throw new FindingError(invalidCredentials(`${kind} can only be read in a cluster`, { advice }));
+}
+
+export function ambientNotAllowed(why: string): never {
+  const message = `${why}, and this namespace may not use the controller's identity`;
+  const advice = 'Name a Secret, or have the namespace added to --ambient-namespaces.';
+  throw new FindingError(misconfigured('AmbientCredentialsNotAllowed', message, { advice }));
 }
 
 export function missingSecret(name: string, advice: string): never {

@@ -4,6 +4,7 @@ import { backoffDelay } from '../util/backoff.ts';
 
 /** What is on its way, or an outage's end, should be seen within this, however long the interval. */
 const maxWaitForProgressMs = 60_000;
+const slowestWriteMs = 15_000;
 
 export function isSettled(status: CheckStatus | undefined): boolean {
   const isHeld = status?.findings?.some(({ heldSince }) => heldSince !== undefined);
@@ -14,6 +15,14 @@ export function isSettled(status: CheckStatus | undefined): boolean {
 export function retryPeriodMs(repeats: number, isFailed: boolean, intervalMs: number): number {
   const maxMs = isFailed ? intervalMs : Math.min(intervalMs, maxWaitForProgressMs);
   return backoffDelay(repeats, { baseMs: 1000, maxMs }, () => 0);
+}
+
+/** A write that is still under way when its resync group is probed would cost the check a call of its own. */
+export function isProbeNear(
+  { probeAt, lastProbeAt }: { probeAt: number; lastProbeAt: number },
+  now: number,
+): boolean {
+  return probeAt - now < Math.min(slowestWriteMs, (probeAt - lastProbeAt) / 2);
 }
 
 /** An outage or a refusal, which as a rule hits all of an account's checks alike. */

@@ -13,6 +13,15 @@ const statuses = {
   broken: status('Degraded', 'False', 'NotFound'),
   unknown: status('Degraded', 'Unknown', 'Unreachable'),
   denied: status('Failed', 'False', 'Denied', { failureReason: 'Denied' }),
+  both: {
+    ...status('Failed', 'False', 'Denied', { failureReason: 'Denied' }),
+    lastOperation: { type: 'Reconcile' },
+    findings: [{ type: 'VpcReady', verdict: 'degraded' }],
+    conditions: [
+      { type: 'Ready', status: 'False', reason: 'Denied', message: '' },
+      { type: 'VpcReady', status: 'False', reason: 'VpcNotFound', message: '' },
+    ],
+  },
   invalid: status('Failed', 'False', 'Invalid', { failureReason: 'Invalid' }),
 };
 
@@ -36,6 +45,8 @@ it.each([
   ['ready broken unknown broken ready', 'notready recovered'],
   ['ready unknown denied denied invalid ready ready', 'notready failed failed recovered'],
   ['new denied pending ready', 'failed recovered'],
+  ['ready denied both both ready', 'failed notready recovered'],
+  ['both both', ''],
   ['denied denied', ''],
   ['denied pending ready', 'recovered'],
   ['broken broken ready', 'recovered'],

@@ -2,6 +2,7 @@ import type { LeaderContext } from '../kube/leader-election.ts';
 import type { NotificationType } from '../notify/notification.ts';
 import type { Notifier } from '../notify/notifier.ts';
 import type { CheckSpec } from '../provider/kind.ts';
+import { brokenSections } from '../status/cause.ts';
 import { isReady, type CheckStatus } from '../status/check-status.ts';
 import { findCondition } from '../status/conditions.ts';
 import type { CheckStore } from './status-writer.ts';
@@ -20,18 +21,33 @@ export function notifyOfChecks<Spec extends CheckSpec>(
   checks.onChange(leader.signal, (_, { before, after }) => {
     const isSame = before?.metadata.uid === after?.metadata.uid;
     if (before && !isSame) inTrouble.delete(before.metadata.uid);
-    const ready = findCondition(after?.status?.conditions, 'Ready');
-    if (!after?.status || !ready) return;
+    if (!after?.status?.conditions) return;
 
-    const { namespace, name, uid } = after.metadata;
-    const type = changeOf(isSame ? before?.status : undefined, after.status, inTrouble.has(uid));
-    if (!type) return;
+    const {
+      metadata: { namespace, name, uid },
+      status,
+    } = after;
+    const tell = (type: NotificationType, condition: string) => {
+      const { reason, message } = findCondition(status.conditions, condition) ?? {};
+      if (reason === undefined || message === undefined || !leader.mayWrite()) return;
+      notifier.send({ type, kind: kind.name, namespace, name, condition, reason, message });
+    };
+    const earlier = isSame ? before?.status : undefined;
+    const type = changeOf(earlier, status, inTrouble.has(uid));
     if (type === 'check.recovered') inTrouble.delete(uid);
-    else inTrouble.add(uid);
-    if (!leader.mayWrite()) return;
-    const { reason, message } = ready;
-    notifier.send({ type, kind: kind.name, namespace, name, condition: 'Ready', reason, message });
+    else if (type) inTrouble.add(uid);
+    if (type) tell(type, 'Ready');
+    for (const section of brokenBehindFailure(earlier, status)) tell('check.notready', section);
   });
+}
+
+/** While a check has failed, `Ready` tells only of that, and would hide a resource that breaks. */
+function brokenBehindFailure(before: CheckStatus | undefined, after: CheckStatus): string[] {
+  const known = brokenSections(before);
+  const isHidden = (type: string) =>
+    after.failureReason !== undefined &&
+    findCondition(after.conditions, type)?.reason !== after.failureReason;
+  return brokenSections(after).filter((type) => !known.includes(type) && isHidden(type));
 }
 
 function changeOf(

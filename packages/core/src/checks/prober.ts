@@ -1,11 +1,10 @@
-import type { CloudAccess } from '../cloud/cloud-access.ts';
-import type { Freshness, OpenSession } from '../cloud/sessions.ts';
+import type { CloudAccess, SessionUse } from '../cloud/cloud-access.ts';
 import { sectionsIn, type CheckKind, type CheckSpec } from '../provider/kind.ts';
 import type { Probe, Provider } from '../provider/provider.ts';
 import type { ReconcileContext } from '../runtime/controller.ts';
 import { hasBeenReady, type CheckStatus } from '../status/check-status.ts';
 import { findCondition } from '../status/conditions.ts';
-import type { Finding } from '../status/finding.ts';
+import { FindingError, type Finding } from '../status/finding.ts';
 import { formatFinding } from '../status/format.ts';
 import type { Findings } from '../status/next-status.ts';
 import type { Clock } from '../util/clock.ts';
@@ -31,21 +30,12 @@ export interface Subject<Spec, Credentials> {
   status: CheckStatus | undefined;
   /** It has been ready, even if its status does not say so. */
   wasProvisioned?: boolean;
+  /** Its credentials are a Secret of its own namespace, and its reader is not who runs this. */
+  isTenants?: boolean;
   ageMs: number;
   /** On the clock's `elapsed`. Before its first probe, when the check or its edit was seen. */
   lastProbeAt?: number | undefined;
   secretTouchedAt?: number | undefined;
-}
-
-/** A token may be revoked or predate a new role, and what a sign-in told may be out of date. */
-function mayBeStale(
-  { reason, confirmBySignIn }: Finding,
-  { openedAt }: OpenSession<unknown>,
-  probedAt: number,
-): boolean {
-  const isRefusal = reason === 'Unauthenticated' || reason === 'Unauthorized';
-  const when = confirmBySignIn ?? (isRefusal ? 'always' : 'never');
-  return when === 'always' || (when === 'ifSessionReused' && openedAt < probedAt);
 }
 
 /** Probes the sections of a check, side by side. */
@@ -68,16 +58,11 @@ export class Prober<Spec extends CheckSpec, Credentials, Session> {
     };
     const findings = await Promise.all(
       sectionsIn(this.kind, subject.spec).map(async ([section, type]) => {
-        const first = await this.#probeSection(section, subject, needs, context);
-        const isKnown =
+        const isSettled = ({ reason }: Finding) =>
           findCondition(status?.findings, type)?.verdict === 'terminal' &&
-          findCondition(status?.conditions, type)?.reason === first.finding.reason;
-        const needsConfirming =
-          first.opened && mayBeStale(first.finding, first.opened, now) && !isKnown;
-        const last = needsConfirming
-          ? await this.#probeSection(section, subject, { ...needs, refused: first.opened }, context)
-          : first;
-        return [type, last.finding] as const;
+          findCondition(status?.conditions, type)?.reason === reason;
+        const finding = await this.#probeSection(section, subject, { needs, isSettled }, context);
+        return [type, finding] as const;
       }),
     );
     return new Map(findings);
@@ -86,37 +71,42 @@ export class Prober<Spec extends CheckSpec, Credentials, Session> {
   async #probeSection(
     section: string,
     subject: Subject<Spec, Credentials>,
-    needs: Freshness<Session>,
+    use: Pick<SessionUse<Session>, 'needs' | 'isSettled'>,
     context: ReconcileContext,
-  ): Promise<{ finding: Finding; opened: OpenSession<Session> | undefined }> {
+  ): Promise<Finding> {
     const { spec, credentials, account, status, wasProvisioned = false, ageMs } = subject;
     const freshSince = oldestUsableAnswer(subject, this.clock.elapsed());
     // `Probes` pairs each section with its probe, which a look-up by a plain string can't show.
     const probe = Reflect.get(this.provider.probes, section) as Probe<unknown, Spec, Session>;
     const named: unknown = Reflect.get(spec, section);
-    let opened: OpenSession<Session> | undefined;
-    let finding: Finding;
-    try {
-      opened = await this.access.open(credentials, needs, context.signal);
-      finding = await probe.run(named, {
-        spec,
-        session: opened.session,
-        call: this.access.callsTo(account, context),
-        together: this.access.togetherIn({ opened, account, spec }, { ...context, freshSince }),
-        hasBeenReady: wasProvisioned || hasBeenReady(status),
-        ageMs,
-      });
-    } catch (error) {
-      if (!(context.signal.reason instanceof TimeoutError)) context.signal.throwIfAborted();
-      const explained = context.signal.aborted
-        ? probeTimedOut
-        : this.access.explain(error, this.access.secretsOf(credentials, opened), context.log);
-      finding = {
-        ...explained,
-        message: `Could not read ${probe.subject(named)}: ${explained.message}`,
+    const { signal, log } = context;
+    const whyNotQuoted = subject.isTenants && this.provider.whyNotQuoted;
+    const reword = (finding: Finding, secrets: readonly string[] = []): Finding => {
+      const whole = {
+        ...finding,
+        message: `Could not read ${probe.subject(named)}: ${finding.message}`,
       };
-    }
-    return { finding: formatFinding(finding, this.access.secretsOf(credentials, opened)), opened };
+      if (!whyNotQuoted || !finding.said) return whole;
+      log.info(formatFinding({ ...whole, advice: undefined }, secrets).message);
+      return { ...whole, said: undefined, advice: `${finding.advice ?? ''} ${whyNotQuoted}` };
+    };
+    return this.access
+      .inSession(credentials, { ...use, signal, log, reword }, async (opened) => {
+        const finding = await probe.run(named, {
+          spec,
+          session: opened.session,
+          call: this.access.callsTo(account, context),
+          together: this.access.togetherIn({ opened, account, spec }, { ...context, freshSince }),
+          hasBeenReady: wasProvisioned || hasBeenReady(status),
+          ageMs,
+        });
+        return formatFinding(finding, this.access.secretsOf(credentials, opened));
+      })
+      .catch((error: unknown) => {
+        if (error instanceof FindingError) return error.finding;
+        if (error instanceof TimeoutError) return formatFinding(reword(probeTimedOut));
+        throw error;
+      });
   }
 }
 

@@ -28,8 +28,8 @@ const advance = (ms = 10) => vi.advanceTimersByTimeAsync(ms);
 const ref = (name = 'main') => ({ namespace: 'default', name });
 
 /** A reconciler with its real caches, prober and cloud access, on a fake API server and cloud. */
-function setUp() {
-  const toy = toyAccess({ grace: GRACE, ambientNamespaces: [] });
+function setUp(flags = {}) {
+  const toy = toyAccess({ grace: GRACE, ambientNamespaces: [], ...flags });
   const { provider, access, context } = toy;
   const client = new FakeClient();
   const { resource } = toyKind;
@@ -63,8 +63,10 @@ function setUp() {
       clusterApi: {},
       watchIdentities: () => ({ forget: vi.fn(), stopped: vi.fn() }),
     };
-    void new CheckReconciler(parts, leader).run();
+    const reconciler = new CheckReconciler(parts, leader);
+    void reconciler.run();
     await advance();
+    return reconciler;
   }
 
   return {
@@ -175,6 +177,24 @@ describe('scheduling', () => {
     add({}, { labels: { 'bellwether.dev/provisioned': 'true' } });
     await start();
     expect(cloud.network.mock.calls[0][1].hasBeenReady).toBe(true);
+  });
+
+  it('counts the checks whose probes are late, until it catches up', async () => {
+    const { add, start, cloud } = setUp({ cloudTimeout: 2 * MINUTE });
+    cloud.network.mockImplementation(
+      () => new Promise((done) => setTimeout(done, 100_000, ready('up'))),
+    );
+    add({ interval: '1m' }, { name: 'often' });
+    add({ interval: '1m', suspend: true }, { name: 'suspended' });
+    add({ interval: '1h' }, { name: 'rarely' });
+    const reconciler = await start();
+    await advance(50_000);
+    expect(reconciler.countLate()).toBe(0);
+    cloud.network.mockResolvedValue(ready('up'));
+    await advance(20_000);
+    expect(reconciler.countLate()).toBe(1);
+    await advance(5 * MINUTE);
+    expect(reconciler.countLate()).toBe(0);
   });
 
   it('lets an account that hangs hold up no other', async () => {

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { CloudOptions } from '../cloud/cloud-access.ts';
-import { hasStatus } from '../kube/api-error.ts';
+import { GuardedWriter } from '../kube/guarded-writer.ts';
 import type { LeaderContext } from '../kube/leader-election.ts';
 import type { CheckSpec } from '../provider/kind.ts';
 import type { Provider } from '../provider/provider.ts';
@@ -14,18 +14,12 @@ import { durationMs } from '../util/duration.ts';
 import { keyOf, type ObjectRef } from '../util/object-key.ts';
 import { CredentialSources, type SourceParts } from './credential-sources.ts';
 import { resolveCredentials } from './credentials.ts';
-import { areSameFindings, isSettled, retryPeriodMs, troubleIn } from './next-probe.ts';
+import { areSameFindings, isProbeNear, isSettled, retryPeriodMs, troubleIn } from './next-probe.ts';
 import { forAllSections, withChartValues, type Prober } from './prober.ts';
 import { ResyncSchedule } from './resync-schedule.ts';
 import { SharedRetries } from './shared-retries.ts';
-import {
-  statusManagerOf,
-  warnOfOtherWriter,
-  writeCheckStatus,
-  type CheckStore,
-} from './status-writer.ts';
+import { statusManagerOf, writeCheckStatus, type CheckStore } from './status-writer.ts';
 import { isLabelledProvisioned, type StoredCheck } from './stored-check.ts';
-import { afterWrite, isNowContested, repeatAt, type Writes } from './write-backoff.ts';
 
 /** The lane of checks whose account is not known yet. */
 const unsorted = '';
@@ -33,6 +27,11 @@ const unsorted = '';
 const maxStartingLanes = 64;
 /** Each call has its own timeout. This one must outlast any wait in our own limiter. */
 const reconcileTimeoutMs = 3_600_000;
+/** However short the interval, a probe that waits for less is not late. */
+const minLateMs = 60_000;
+
+const isProbed = ({ metadata, spec }: StoredCheck<CheckSpec>) =>
+  !metadata.deletionTimestamp && !spec?.suspend;
 
 export interface ReconcilerParts<Spec extends CheckSpec, Credentials, Session>
   extends CheckStore<Spec>, SourceParts<Spec, Credentials> {
@@ -51,14 +50,14 @@ interface CheckState {
   findings?: Findings;
   /** Times are on the clock's `elapsed`. */
   probeAt: number;
-  lastProbeAt?: number;
+  lastProbeAt: number;
   secretTouchedAt?: number | undefined;
   /** Its credentials have been looked up since its spec last changed. */
   hasSources?: boolean;
   /** The probes in a row that have found the same. */
   repeats: number;
-  /** The writes of these same findings so far. */
-  writes?: Writes | undefined;
+  /** Names these findings for as long as probes find the same, so that writing them again is a repeat. */
+  findingsId?: number;
   isWriting?: boolean;
   /** Found settled on becoming the leader, so it waits for its resync rather than being probed now. */
   awaitsResync?: boolean;
@@ -71,6 +70,8 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
   readonly #schedule: ResyncSchedule;
   readonly #retries: SharedRetries;
   readonly #controller: Controller;
+  readonly #writer: GuardedWriter;
+  #findingsSeen = 0;
 
   constructor(
     private readonly parts: ReconcilerParts<Spec, Credentials, Session>,
@@ -80,6 +81,7 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
     this.#sources = new CredentialSources(parts, leader, (keys, hasChanged) => {
       for (const key of keys) this.#onCredentials(key, hasChanged);
     });
+    this.#writer = new GuardedWriter(leader);
     this.#retries = new SharedRetries(leader.clock, (key) => this.#probeNow(key));
     // The first resync comes just after the checks have been sorted into accounts.
     this.#schedule = new ResyncSchedule(leader.clock.elapsed() + 500);
@@ -124,9 +126,21 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
     await this.#sources.stopped();
   }
 
+  /** How many checks have waited for their probe so long that a further one would be due. */
+  countLate(): number {
+    const now = this.leader.clock.elapsed();
+    let late = 0;
+    for (const [key, { probeAt }] of this.#states) {
+      const check = now - probeAt > minLateMs ? this.parts.checks.get(key) : undefined;
+      if (check?.spec && isProbed(check) && now - probeAt > durationMs(check.spec.interval)) late++;
+    }
+    return late;
+  }
+
   #probeNow(key: string): void {
     const state = this.#states.get(key);
-    if (state) Object.assign(state, { probeAt: -Infinity, awaitsResync: false });
+    const probeAt = Math.min(state?.probeAt ?? Infinity, this.leader.clock.elapsed());
+    if (state) Object.assign(state, { probeAt, awaitsResync: false });
     this.#controller.enqueue(key);
   }
 
@@ -142,7 +156,7 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
   #resetState(key: string, check: StoredCheck<Spec> | undefined): CheckState {
     const state = {
       account: unsorted,
-      probeAt: -Infinity,
+      probeAt: this.leader.clock.elapsed(),
       lastProbeAt: this.leader.clock.elapsed(),
       secretTouchedAt: this.#states.get(key)?.secretTouchedAt,
       repeats: 0,
@@ -161,9 +175,7 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
     const check = this.parts.checks.get(key);
     const state = this.#states.get(key);
     if (!state?.hasSources) this.#sources.forget(key);
-    if (!check || !state || check.metadata.deletionTimestamp || check.spec?.suspend) {
-      return { next: 'done' };
-    }
+    if (!check || !state || !isProbed(check)) return { next: 'done' };
 
     // Timers are rounded to the millisecond.
     const isProbeDue = clock.elapsed() >= state.probeAt - 1;
@@ -205,7 +217,7 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
 
     const { spec, status, metadata } = check;
     state.hasSources = true;
-    const source = this.#sources.for(metadata, spec, context.signal);
+    const source = this.#sources.for(check, context.signal);
     const resolved = await resolveCredentials(provider, spec, source);
     if (resolved.finding) return forAllSections(kind, spec, resolved.finding);
     if (resolved.account !== state.account) {
@@ -219,6 +231,7 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
       ...resolved,
       spec,
       status,
+      isTenants: spec.credentialsRef && (spec.credentialsRef.kind ?? 'Secret') === 'Secret',
       wasProvisioned: isLabelledProvisioned(check),
       ageMs: this.leader.clock.now() - Date.parse(metadata.creationTimestamp ?? ''),
       lastProbeAt: state.lastProbeAt,
@@ -237,7 +250,7 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
     const { clock } = this.leader;
     const isSame = areSameFindings(state.findings, findings);
     state.repeats = isSame ? state.repeats + 1 : 0;
-    if (!isSame) state.writes = undefined;
+    if (!isSame) state.findingsId = ++this.#findingsSeen;
     Object.assign(state, { findings, lastProbeAt: clock.elapsed(), awaitsResync: false });
     if (!check.spec) {
       state.probeAt = Infinity;
@@ -278,24 +291,20 @@ export class CheckReconciler<Spec extends CheckSpec, Credentials, Session> {
     state: CheckState,
     { log }: ReconcileContext,
   ): Promise<number> {
-    const now = this.leader.clock.elapsed();
-    const last = state.writes;
-    const dueAt = last ? repeatAt(last, state, now) : now;
-    if (now < dueAt - 1) return dueAt;
-    const intervalMs = check.spec ? durationMs(check.spec.interval) : Infinity;
-    const writes = (state.writes = afterWrite(last, now, intervalMs));
+    const { clock } = this.leader;
+    const { kind, flags } = this.parts;
+    const cause = String(state.findingsId);
+    const isRepeat = this.#writer.isRepeat(kind.resource, check.metadata, {
+      what: 'status',
+      cause,
+    });
+    if (isRepeat && isProbeNear(state, clock.elapsed())) return state.probeAt;
 
-    const manager = statusManagerOf(this.parts.flags);
-    const guard = { log, manager, mayWrite: () => this.leader.mayWrite() };
-    if (isNowContested(last, writes)) await warnOfOtherWriter(this.parts, check, guard);
+    const guard = { log, writer: this.#writer, manager: statusManagerOf(flags) };
     state.isWriting = true;
     try {
-      const outcome = await writeCheckStatus(this.parts, { probed: check, status }, guard);
-      return outcome === 'outdated' ? writes.nextAt : Infinity;
-    } catch (error) {
-      // An outage is left to the controller's shorter back-off.
-      state.writes = hasStatus(error, 400, 403, 422) ? { ...writes, wasRefused: true } : last;
-      throw error;
+      const waitMs = await writeCheckStatus(this.parts, { check, status, cause }, guard);
+      return clock.elapsed() + waitMs;
     } finally {
       state.isWriting = false;
     }

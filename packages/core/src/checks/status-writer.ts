@@ -1,20 +1,25 @@
-import { isDeepStrictEqual } from 'node:util';
 import * as z from 'zod';
-import { hasStatus } from '../kube/api-error.ts';
 import { fieldManager, type KubeClient } from '../kube/client.ts';
 import type { EventRecorder } from '../kube/events.ts';
+import {
+  forgetAfterMs,
+  usualPace,
+  type GuardedWriter,
+  type Store,
+} from '../kube/guarded-writer.ts';
 import { apiVersionOf, pathOf } from '../kube/resource.ts';
 import type { WatchCache } from '../kube/watch-cache.ts';
 import { writeStatus } from '../kube/write-status.ts';
 import type { CheckKind, CheckSpec } from '../provider/kind.ts';
 import type { CheckStatus } from '../status/check-status.ts';
 import { listSome } from '../status/summary.ts';
+import { durationMs } from '../util/duration.ts';
 import type { Logger } from '../util/logger.ts';
-import { keyOf } from '../util/object-key.ts';
 import { readyEvent } from './ready-event.ts';
 import type { StoredCheck } from './stored-check.ts';
 
-const maxAttempts = 5;
+/** Repeats slow to once an interval, within these bounds. */
+const slowest = { leastMs: 10_000, mostMs: forgetAfterMs / 2 };
 
 export interface CheckStore<Spec extends CheckSpec> {
   kind: CheckKind<Spec>;
@@ -23,6 +28,18 @@ export interface CheckStore<Spec extends CheckSpec> {
   checks: WatchCache<StoredCheck<Spec>>;
   events: EventRecorder;
 }
+
+export const storeOf = <Spec extends CheckSpec>({
+  kind,
+  schema,
+  client,
+  checks,
+}: CheckStore<Spec>): Store<StoredCheck<Spec>> => ({
+  client,
+  resource: kind.resource,
+  schema,
+  cache: checks,
+});
 
 /** A controller writes under its scope's name, so that one whose scope overlaps can name it. */
 export function statusManagerOf(scope: {
@@ -44,35 +61,31 @@ export function statusManagerOf(scope: {
 }
 
 /**
- * Writes the status that probing `probed` gave. A label that changed meanwhile is no obstacle.
- * Another spec, another writer's status or a check made anew is: then the status is `outdated`.
+ * Writes a status, and tells of it. Gives how long to wait before deciding again: 0 if the check has
+ * changed meanwhile, and Infinity if nothing is left to do. Rejects with a refusal.
  */
 export async function writeCheckStatus<Spec extends CheckSpec>(
-  { kind, schema, client, checks, events }: CheckStore<Spec>,
-  { probed, status }: { probed: StoredCheck<Spec>; status: CheckStatus },
-  { log, mayWrite, manager }: { log: Logger; mayWrite: () => boolean; manager: string },
-): Promise<'written' | 'outdated' | 'gone'> {
-  const { namespace, name, uid, generation } = probed.metadata;
-  for (let attempt = 1; ; attempt++) {
-    const latest = checks.get(keyOf(probed.metadata));
-    if (!latest) return 'gone';
-    const isSame = latest.metadata.uid === uid && latest.metadata.generation === generation;
-    if (!isSame || !isDeepStrictEqual(latest.status, probed.status)) return 'outdated';
-    if (!mayWrite()) throw new Error('the Lease has run out');
-    try {
-      checks.refresh(
-        schema.parse(await writeStatus(client, kind.resource, latest, status, manager)),
-      );
-      break;
-    } catch (error) {
-      if (!hasStatus(error, 404, 409) || attempt === maxAttempts) throw error;
-      const reply = await client.getIfPresent(pathOf(kind.resource, probed.metadata));
-      if (reply === undefined) return 'gone';
-      checks.refresh(schema.parse(reply));
-    }
-  }
+  store: CheckStore<Spec>,
+  { check, status, cause }: { check: StoredCheck<Spec>; status: CheckStatus; cause: string },
+  { log, writer, manager }: { log: Logger; writer: GuardedWriter; manager: string },
+): Promise<number> {
+  const { kind, client, events } = store;
+  const intervalMs = check.spec ? durationMs(check.spec.interval) : Infinity;
+  const maxMs = Math.min(Math.max(intervalMs, slowest.leastMs), slowest.mostMs);
+  const outcome = await writer.write(storeOf(store), check.metadata, {
+    what: 'status',
+    cause,
+    pace: { ...usualPace, maxMs },
+    send: () => writeStatus(client, kind.resource, check, status, manager),
+    onContested: () => warnOfOtherWriter(store, check, { log, manager }),
+  });
+  if (outcome.is === 'refused') throw outcome.error;
+  if (outcome.is === 'deferred') return outcome.waitMs;
+  if (outcome.is === 'outdated') return 0;
+  if (outcome.is === 'gone') return Infinity;
 
-  const event = readyEvent(probed.status, status);
+  const { namespace, name, uid } = check.metadata;
+  const event = readyEvent(check.status, status);
   const apiVersion = apiVersionOf(kind.resource);
   if (event) events.record({ apiVersion, kind: kind.name, namespace, name, uid }, event);
   const ready = status.conditions?.[0];
@@ -80,7 +93,7 @@ export async function writeCheckStatus<Spec extends CheckSpec>(
     { ready: ready?.status, reason: ready?.reason, phase: status.phase },
     status.lastOperation?.description,
   );
-  return 'written';
+  return Infinity;
 }
 
 const managersSchema = z.object({
@@ -92,7 +105,7 @@ const managersSchema = z.object({
 });
 
 /** Says, in the log and as an Event, who keeps changing a check's status. */
-export async function warnOfOtherWriter<Spec extends CheckSpec>(
+async function warnOfOtherWriter<Spec extends CheckSpec>(
   { kind, client, events }: CheckStore<Spec>,
   { metadata }: StoredCheck<Spec>,
   { log, manager }: { log: Logger; manager: string },

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { chartValueNamer, chartValuesOf } from './chart-values.ts';
-import { controllerFlags } from './checks/flags.ts';
+import { controllerFlags } from '../programs/checks/flags.ts';
 
 const name = chartValueNamer(chartValuesOf('controller', controllerFlags));
 

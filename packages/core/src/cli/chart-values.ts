@@ -17,6 +17,9 @@ const withoutValue = [
 
 const elsewhere: Record<string, string> = {
   maxDraining: 'coordinator.maxDraining',
+  maxDrainingPer: 'coordinator.maxDrainingPer',
+  window: 'coordinator.windows',
+  replacePods: 'coordinator.replacePods',
   outOfService: 'coordinator.outOfService',
   waitForTurn: 'coordinator.enabled',
   notifyUrl: 'notify.secret.name',

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { afterEach, expect, it, vi } from 'vitest';
-import { checkFlags, controllerFlags } from './checks/flags.ts';
+import { checkFlags, controllerFlags } from '../programs/checks/flags.ts';
 import { addFlags, expandShortFlag, readFlags } from './flags.ts';
 
 afterEach(() => void vi.unstubAllEnvs());

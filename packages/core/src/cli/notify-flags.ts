@@ -12,7 +12,7 @@ export const notifyFlags = {
     schema: z.string().trim().pipe(httpUrl).optional(),
   },
   notifyFormat: {
-    help: 'slack, teams or cloudevents',
+    help: 'the format of notifications: slack, teams or cloudevents',
     value: 'format',
     default: 'slack',
     schema: choice('slack', 'teams', 'cloudevents'),

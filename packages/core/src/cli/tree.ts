@@ -46,7 +46,7 @@ export const styleFor = (stream: NodeJS.WriteStream): TreeStyle => ({
 });
 
 /** Breaks at spaces only, so that a long ID can still be copied. */
-function wrap(text: string, width: number): string[] {
+export function wrap(text: string, width: number): string[] {
   if (width < 20) return [text];
   return text.match(new RegExp(`\\S.{0,${width - 1}}(?= |$)|\\S+`, 'g')) ?? [];
 }

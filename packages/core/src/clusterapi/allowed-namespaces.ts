@@ -1,17 +1,10 @@
 import * as z from 'zod';
-
-const requirementSchema = z.object({
-  key: z.string(),
-  operator: z.string(),
-  values: z.array(z.string()).nullish(),
-});
-
-export const selectorSchema = z
-  .object({
-    matchLabels: z.record(z.string(), z.string()).nullish(),
-    matchExpressions: z.array(requirementSchema).nullish(),
-  })
-  .nullish();
+import {
+  meetsAll,
+  requirementsOf,
+  selectorSchema,
+  type Requirement,
+} from '../kube/label-selector.ts';
 
 export const allowedNamespacesSchema = z
   .object({ list: z.array(z.string()).nullish(), selector: selectorSchema })
@@ -21,22 +14,10 @@ export const allowedNamespacesSchema = z
 export function allowedBy(
   selector: z.infer<typeof selectorSchema>,
 ): z.infer<typeof allowedNamespacesSchema> {
-  const terms = [
-    ...Object.keys(selector?.matchLabels ?? {}),
-    ...(selector?.matchExpressions ?? []),
-  ];
-  return terms.length > 0 ? { selector } : {};
+  return requirementsOf(selector).length > 0 ? { selector } : {};
 }
 
-type Requirement = z.infer<typeof requirementSchema>;
 export type Labels = ReadonlyMap<string, string>;
-
-const operators = new Map<string, (value: string | undefined, values: string[]) => boolean>([
-  ['In', (value, values) => value !== undefined && values.includes(value)],
-  ['NotIn', (value, values) => value === undefined || !values.includes(value)],
-  ['Exists', (value) => value !== undefined],
-  ['DoesNotExist', (value) => value === undefined],
-]);
 
 const isWellFormed = ({ operator, values }: Requirement) =>
   ['In', 'NotIn'].includes(operator) === Boolean(values?.length);
@@ -50,14 +31,7 @@ export function admits(
   if (!allowed) return false;
   const { list, selector } = allowed;
   if (list?.includes(namespace)) return true;
-  const requirements: Requirement[] = [
-    ...Object.entries(selector?.matchLabels ?? {}).map(([key, value]) => ({
-      key,
-      operator: 'In',
-      values: [value],
-    })),
-    ...(selector?.matchExpressions ?? []),
-  ];
+  const requirements = requirementsOf(selector);
   if (requirements.length === 0) {
     // `matchLabels: {}` is a selector that was written and names nobody.
     const isBlank = !selector?.matchLabels && !selector?.matchExpressions;
@@ -65,9 +39,5 @@ export function admits(
   }
   // The providers let a malformed selector match nothing, where `NotIn: []` would match all.
   if (!requirements.every(isWellFormed)) return false;
-  return (labels) =>
-    requirements.every(
-      ({ key, operator, values }) =>
-        operators.get(operator)?.(labels.get(key), values ?? []) ?? false,
-    );
+  return (labels) => meetsAll(requirements, (key) => labels.get(key));
 }

@@ -7,17 +7,12 @@ import { coreResource, metadataSchema } from '../kube/resource.ts';
 import { WatchCache } from '../kube/watch-cache.ts';
 import type { IdentityKind } from '../provider/binding.ts';
 import { FindingError, invalidCredentials, pending, terminal } from '../status/finding.ts';
+import { selectorSchema } from '../kube/label-selector.ts';
 import type { Context } from '../util/context.ts';
 import { keyOf, type ObjectRef } from '../util/object-key.ts';
 import { describeIssue } from '../util/schema-issues.ts';
 import { messageOf } from '../util/text.ts';
-import {
-  admits,
-  allowedBy,
-  allowedNamespacesSchema,
-  selectorSchema,
-  type Labels,
-} from './allowed-namespaces.ts';
+import { admits, allowedBy, allowedNamespacesSchema, type Labels } from './allowed-namespaces.ts';
 import { infrastructureGroup } from './definition.ts';
 import { InstalledKind } from './installed-kind.ts';
 

@@ -1,14 +1,15 @@
-import type { CheckStore } from '../checks/status-writer.ts';
+import { storeOf, type CheckStore } from '../checks/status-writer.ts';
 import type { StoredCheck } from '../checks/stored-check.ts';
 import { hasStatus } from '../kube/api-error.ts';
 import type { InvolvedObject } from '../kube/events.ts';
+import type { GuardedWriter } from '../kube/guarded-writer.ts';
 import { apiVersionOf, pathOf } from '../kube/resource.ts';
 import { CannotBind } from '../provider/binding.ts';
 import type { CheckSpec } from '../provider/kind.ts';
 import type { Logger } from '../util/logger.ts';
 import { keyOf } from '../util/object-key.ts';
 import { checkNameOf, checkPatch, ownerOf, type LabelChanges } from './owned-check.ts';
-import type { WritePacer } from './write-pacer.ts';
+import { wasWritten } from './write-later.ts';
 
 export interface Wanted<Spec> {
   spec: (present: Spec | undefined) => Spec;
@@ -21,10 +22,11 @@ type Named = Pick<InvolvedObject, 'namespace' | 'kind' | 'name'>;
 export class OwnedCheckWriter<Spec extends CheckSpec> {
   constructor(
     private readonly store: CheckStore<Spec>,
-    private readonly pacer: WritePacer,
+    private readonly writer: GuardedWriter,
+    private readonly onContested: (owner: InvolvedObject) => void,
   ) {}
 
-  /** Gives the check if it is as wanted already. A write to it brings the owner back. Throws CannotBind or WriteTooSoon. */
+  /** Gives the check if it is as wanted already. A write to it brings the owner back. Throws CannotBind or WriteLater. */
   async keep(
     owner: InvolvedObject,
     wanted: Wanted<Spec>,
@@ -43,17 +45,13 @@ export class OwnedCheckWriter<Spec extends CheckSpec> {
       return undefined;
     }
     const fields = { spec: wanted.spec(check.spec), labels: wanted.labels };
-    const patch = checkPatch(check, fields);
-    if (!patch) return check;
-    await this.pacer.write(owner, fields, () => this.#patch(check, patch, log));
-    return undefined;
+    return (await this.#update(owner, check, fields, log)) ? undefined : check;
   }
 
   /** Sends a check after an object that has left this shard. */
   async relabel(owner: InvolvedObject, labels: LabelChanges, log: Logger): Promise<void> {
     const check = this.store.checks.get(keyOf(refOfCheck(owner)));
-    const patch = check && ownerOf(check) && checkPatch(check, { labels });
-    if (patch) await this.#patch(check, patch, log);
+    if (check && ownerOf(check)) await this.#update(owner, check, { labels }, log);
   }
 
   hasCheckFor(owner: Named): boolean {
@@ -78,19 +76,35 @@ export class OwnedCheckWriter<Spec extends CheckSpec> {
     };
     const present = await client.getIfPresent(pathOf(kind.resource, ref));
     if (present !== undefined) return schema.parse(present);
-    await this.pacer.write(owner, { spec: body.spec, labels }, () =>
-      client.create(pathOf(kind.resource, { namespace }), body),
-    );
-    log.info(`Made ${kind.name} ${ref.name}`);
+    const outcome = await this.writer.write(storeOf(this.store), ref, {
+      what: 'creation',
+      cause: JSON.stringify(body),
+      send: () => client.create(pathOf(kind.resource, { namespace }), body),
+      onContested: () => this.onContested(owner),
+    });
+    if (wasWritten(outcome)) log.info(`Made ${kind.name} ${ref.name}`);
     return undefined;
   }
 
-  async #patch({ metadata }: StoredCheck<Spec>, patch: object[], log: Logger): Promise<void> {
-    const { kind, client, checks, schema } = this.store;
-    checks.refresh(
-      schema.parse(await client.patch(pathOf(kind.resource, metadata), 'json', patch)),
-    );
-    log.info(`Updated ${kind.name} ${metadata.name}`);
+  /** False if the check has these fields already. */
+  async #update(
+    owner: InvolvedObject,
+    check: StoredCheck<Spec>,
+    fields: { spec?: Spec; labels: LabelChanges },
+    log: Logger,
+  ): Promise<boolean> {
+    const { kind, client } = this.store;
+    const { metadata } = check;
+    const patch = checkPatch(check, fields);
+    if (!patch) return false;
+    const outcome = await this.writer.write(storeOf(this.store), metadata, {
+      what: 'spec',
+      cause: JSON.stringify(fields),
+      send: () => client.patch(pathOf(kind.resource, metadata), 'json', patch),
+      onContested: () => this.onContested(owner),
+    });
+    if (wasWritten(outcome)) log.info(`Updated ${kind.name} ${metadata.name}`);
+    return true;
   }
 
   async #delete({ metadata }: StoredCheck<Spec>, log: Logger): Promise<void> {
@@ -102,7 +116,8 @@ export class OwnedCheckWriter<Spec extends CheckSpec> {
       });
       log.info(`Removed ${kind.name} ${metadata.name}`);
     } catch (error) {
-      if (!hasStatus(error, 404)) throw error;
+      // With a 409, another check has taken the name. Either way this one is gone.
+      if (!hasStatus(error, 404, 409)) throw error;
     }
   }
 }

@@ -6,8 +6,8 @@ import {
   provisionedLabel,
   type StoredCheck,
 } from '../checks/stored-check.ts';
-import { hasStatus } from '../kube/api-error.ts';
 import type { InvolvedObject } from '../kube/events.ts';
+import { GuardedWriter } from '../kube/guarded-writer.ts';
 import type { LeaderContext } from '../kube/leader-election.ts';
 import { listAll } from '../kube/list.ts';
 import { apiVersionOf, pathOf } from '../kube/resource.ts';
@@ -20,6 +20,7 @@ import { isReady } from '../status/check-status.ts';
 import { sleep } from '../util/clock.ts';
 import type { Logger } from '../util/logger.ts';
 import { keyOf, refOf } from '../util/object-key.ts';
+import { SayOnce } from '../util/say-once.ts';
 import type { Served } from './definition.ts';
 import { mirroredStatus } from './mirror.ts';
 import { modeOf } from './mode.ts';
@@ -36,7 +37,7 @@ import { boundSpec, labelsFor, ownerOf } from './owned-check.ts';
 import { recoveryPatch } from './recovery.ts';
 import type { RelatedObjects } from './related-objects.ts';
 import type { Upstream } from './upstream.ts';
-import { WritePacer, WriteTooSoon } from './write-pacer.ts';
+import { wasWritten, WriteLater } from './write-later.ts';
 
 export interface ClusterApiParts<Spec extends CheckSpec> extends CheckStore<Spec> {
   flags: { namespace: string | undefined; selector: string | undefined; recoverClusters: boolean };
@@ -50,6 +51,8 @@ interface Subject {
   ref: InvolvedObject;
 }
 
+const warnings = ['CannotBind', 'CheckContested', 'OnlyObserved', 'StatusContested'] as const;
+
 const isCurrent = ({ metadata, status }: StoredCheck<CheckSpec>) =>
   status?.observedGeneration === metadata.generation;
 
@@ -57,9 +60,9 @@ const isCurrent = ({ metadata, status }: StoredCheck<CheckSpec>) =>
 export class BindingReconciler<Spec extends CheckSpec> {
   readonly #controller: Controller;
   readonly #keeper: OwnedCheckWriter<Spec>;
-  readonly #pacer: WritePacer;
+  readonly #writer: GuardedWriter;
   /** What each object was last told, so that a second reconcile records no Event. */
-  readonly #told = new Map<string, Map<string, string>>();
+  readonly #told = new SayOnce();
 
   constructor(
     private readonly parts: ClusterApiParts<Spec>,
@@ -67,20 +70,18 @@ export class BindingReconciler<Spec extends CheckSpec> {
     private readonly upstream: Upstream,
     private readonly leader: LeaderContext,
   ) {
-    this.#pacer = new WritePacer(leader.clock, (ref) => {
+    this.#writer = new GuardedWriter(leader);
+    this.#keeper = new OwnedCheckWriter(parts, this.#writer, (ref) => {
       const message =
         'Its check keeps being changed or deleted by another writer, such as a second release with --cluster-api. Backing off. Let one controller alone select it.';
       this.#tell({ ref }, 'CheckContested', message);
     });
-    this.#keeper = new OwnedCheckWriter(parts, this.#pacer);
     this.#controller = new Controller(
       {
         name: binding.kind.toLowerCase(),
         reconcile: (key, context) =>
           this.#reconcile(key, context).catch((error: unknown) => {
-            // The watch brings the version that we lost to.
-            if (hasStatus(error, 409)) return { next: 'after', delayMs: 250 } as const;
-            if (!(error instanceof WriteTooSoon)) throw error;
+            if (!(error instanceof WriteLater)) throw error;
             return { next: 'after', delayMs: error.delayMs } as const;
           }),
         workersPerLane: 8,
@@ -154,7 +155,7 @@ export class BindingReconciler<Spec extends CheckSpec> {
     if (!subject) this.upstream.forget(this.binding, key);
     if (!selected) this.#forget(key);
     if (!subject || subject.related.isLeftAlone) return { next: 'done' };
-    this.#mustLead();
+    if (!this.leader.mayWrite()) throw new Error('the Lease has run out');
 
     const mode = modeOf(subject.object.metadata, this.binding.whyNotOwned);
     if (mode.is === 'ignored') {
@@ -171,7 +172,11 @@ export class BindingReconciler<Spec extends CheckSpec> {
       return { next: 'done' };
     }
     const whyNotOwned = mode.is === 'observer' && mode.whyNotOwned;
-    this.#tell(subject, 'OnlyObserved', whyNotOwned && `It is observed, not owned. ${whyNotOwned}`);
+    this.#tell(
+      subject,
+      'OnlyObserved',
+      whyNotOwned && `It is only observed, and its status is not written. ${whyNotOwned}`,
+    );
 
     const check = await this.#keepCheck(subject, mode.is === 'owner', log);
     if (!check) return { next: 'done' };
@@ -215,9 +220,9 @@ export class BindingReconciler<Spec extends CheckSpec> {
     }
   }
 
-  /** True if it wrote. */
+  /** False if the status is as it should be. */
   async #mirror(
-    { object, served }: Subject,
+    { object, served, ref }: Subject,
     check: StoredCheck<Spec>,
     log: Logger,
   ): Promise<boolean> {
@@ -245,9 +250,25 @@ export class BindingReconciler<Spec extends CheckSpec> {
       now: this.leader.clock.now(),
     });
     if (isDeepStrictEqual(status, object.status)) return false;
-    this.#mustLead();
-    const stored = await writeStatus(this.parts.client, served.resource, object, status);
-    this.upstream.infra(binding.kind).objects?.refresh(infraSchema.parse(stored));
+    const { client } = this.parts;
+    const { resource } = served;
+    const store = {
+      client,
+      resource,
+      schema: infraSchema,
+      cache: this.upstream.infra(binding.kind).objects,
+    };
+    const outcome = await this.#writer.write(store, object.metadata, {
+      what: 'status',
+      // Not the status itself: its times are new whenever another writer has removed a condition.
+      cause: [object.metadata.generation, check.metadata.resourceVersion, mayFail].join(),
+      send: () => writeStatus(client, resource, object, status),
+      onContested: () => {
+        const message = `Its status keeps being changed by another writer, such as its provider's controller. Backing off. Let only one write it.`;
+        this.#tell({ ref }, 'StatusContested', message);
+      },
+    });
+    if (!wasWritten(outcome)) return true;
     log.info({ ready: status.ready, failureReason: status.failureReason }, 'Mirrored its check');
     return true;
   }
@@ -257,15 +278,22 @@ export class BindingReconciler<Spec extends CheckSpec> {
     const [parentKind, parents] = this.upstream.parentsOf(this.binding);
     const patch = parent && recoveryPatch(parent, { group: served.resource.group, kind, object });
     if (!patch || !parents.served) return;
-    this.#mustLead();
+    const { client } = this.parts;
     const { resource } = parents.served;
     const { namespace, name, uid } = parent.metadata;
-    const path = pathOf(resource, parent.metadata, 'status');
-    parents.objects?.refresh(
-      parentSchema.parse(await this.parts.client.patch(path, 'merge', patch)),
-    );
-
     const { failureReason = '', failureMessage = '' } = parent.failure;
+    const store = { client, resource, schema: parentSchema, cache: parents.objects };
+    const outcome = await this.#writer.write(store, parent.metadata, {
+      what: 'failure',
+      cause: failureMessage,
+      send: () => client.patch(pathOf(resource, parent.metadata, 'status'), 'merge', patch),
+      onContested: () =>
+        log.warn(
+          `Another writer keeps restoring the failure of ${parentKind} ${name}. Backing off`,
+        ),
+    });
+    if (!wasWritten(outcome)) return;
+
     const message = `Cleared a failure that is over (${failureReason}): ${failureMessage}`;
     log.info({ [parentKind]: name }, message);
     this.parts.events.record(
@@ -275,21 +303,20 @@ export class BindingReconciler<Spec extends CheckSpec> {
   }
 
   #forget(key: string): void {
-    this.#told.delete(key);
-    this.#pacer.forget(key);
+    for (const reason of warnings) this.#told.forget(`${key} ${reason}`);
   }
 
-  #tell({ ref }: Pick<Subject, 'ref'>, reason: string, message: string | false | undefined): void {
-    const told = this.#told.get(keyOf(ref)) ?? new Map<string, string>();
-    const telling = `${ref.uid} ${message || ''}`;
-    if (message && told.get(reason) !== telling) {
+  /** Without a message, the trouble is over. */
+  #tell(
+    { ref }: Pick<Subject, 'ref'>,
+    reason: (typeof warnings)[number],
+    message: string | false | undefined,
+  ): void {
+    const topic = `${keyOf(ref)} ${reason}`;
+    if (!message) this.#told.forget(topic);
+    else if (this.#told.isNew(topic, `${ref.uid} ${message}`)) {
       this.leader.log.warn({ kind: ref.kind, namespace: ref.namespace, name: ref.name }, message);
       this.parts.events.record(ref, { type: 'Warning', reason, message });
     }
-    this.#told.set(keyOf(ref), told.set(reason, telling));
-  }
-
-  #mustLead(): void {
-    if (!this.leader.mayWrite()) throw new Error('the Lease has run out');
   }
 }

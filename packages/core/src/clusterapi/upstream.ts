@@ -75,8 +75,12 @@ export class Upstream {
 
   /** Whether every kind of the binding's families is listed. Pools that can't be hold up no cluster. */
   isSyncedFor(binding: BoundKind): boolean {
-    const infra = [binding.kind, binding.poolOf ?? []].flat().map((kind) => this.infra(kind));
-    return [...infra, this.#clusters, this.parentsOf(binding)[1]].every(({ isSynced }) => isSynced);
+    return this.#familyOf(binding).every(({ isSynced }) => isSynced);
+  }
+
+  /** Resolves once `isSyncedFor`, or rejects with what keeps it from that. */
+  async readableFor(binding: BoundKind): Promise<void> {
+    await Promise.all(this.#familyOf(binding).map((installed) => installed.readable()));
   }
 
   infra(kind: string): InstalledKind<Infra> {
@@ -124,6 +128,11 @@ export class Upstream {
       context,
       this.#all().map((installed) => (running: Context) => installed.run(running)),
     );
+  }
+
+  #familyOf(binding: BoundKind) {
+    const infra = [binding.kind, binding.poolOf ?? []].flat().map((kind) => this.infra(kind));
+    return [...infra, this.#clusters, this.parentsOf(binding)[1]];
   }
 
   #all() {

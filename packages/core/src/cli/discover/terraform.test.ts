@@ -21,6 +21,7 @@ const states = {
           shown('toy.a', 'managed', 'root'),
           shown('toy.a', 'managed', 'old', { deposed_key: 'k' }),
           shown('data.toy.a', 'data', 'read'),
+          shown('other.a', 'managed', 'x', { type: 'other' }),
         ],
         child_modules: [
           {
@@ -45,6 +46,7 @@ const states = {
         { deposed: 'k', attributes: values('old') },
       ]),
       raw(undefined, 'data', [{ attributes: values('read') }]),
+      { ...raw(undefined, 'managed', [{}]), type: 'other' },
       raw('module.m', 'managed', [
         { index_key: 'x', attributes: values('deep') },
         { index_key: 'y', attributes: values(7) },
@@ -60,7 +62,12 @@ it.each(Object.entries(states))('reads the managed resources of %s', (_, state) 
     { address: 'module.m.toy.a["x"]', id: 'deep' },
     { address: 'toy.a', id: 'root' },
   ]);
-  expect(note.mock.calls).toEqual([['Passing over module.m.toy.a["y"]: its id cannot be used.']]);
+  read.noteUnread();
+  expect(note.mock.calls.flat()).toEqual([
+    expect.stringContaining('Passing over module.m.toy.a["y"]: its id must be text'),
+    'Passing over data sources, which this state does not manage: data.toy.a.',
+    'Passing over types that discover does not read: other.',
+  ]);
 });
 
 it.each([
@@ -69,10 +76,17 @@ it.each([
   ['{"format_version": "1.2", "planned_values": {}}', 'a plan'],
   ['{"encrypted_data": "hunter2"}', 'encrypted'],
   ['{"version": 3, "modules": ["hunter2"]}', 'version 4'],
+  ['{"version": 4, "resources": [{"mode": "hunter2"}]}', 'version 4'],
 ])('refuses %j without quoting it', (text, cause) => {
   const read = () => readTerraformState('f', text, vi.fn());
   expect(read).toThrow(cause);
   expect(read).not.toThrow('hunter2');
+});
+
+it('refuses modules that are nested without end', () => {
+  const root = `${'{"child_modules":['.repeat(50_000)}${']}'.repeat(50_000)}`;
+  const text = `{"format_version":"1.0","values":{"root_module":${root}}}`;
+  expect(() => readTerraformState('f', text, vi.fn())).toThrow('nested more than 256 deep');
 });
 
 const marked = {

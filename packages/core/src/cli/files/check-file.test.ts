@@ -34,6 +34,7 @@ it.each([
   ['with empty documents', `---\n# nothing\n---\n${clean}---\n`],
   ['as a List in JSON', JSON.stringify({ apiVersion: 'v1', kind: 'List', items }, null, '\t')],
   ['with data', clean.replace('stringData: {PASSWORD: hunter2}', 'data: {PASSWORD: aHVudGVyMg==}')],
+  ['with !!binary', clean.replace('hunter2', '!!binary aHVudGVyMg==')],
   ['with stringData over data', `${clean}data: {PASSWORD: b2xk}\n`],
   ['with a status', `${check}status: {phase: Nonsense}\n---\n${secret}`],
   ['with a field left empty', `${check}    zone:\n  servers:\n---\n${secret}`],
@@ -95,6 +96,9 @@ it("refuses another cloud's check when strict, and no other kind", () => {
 });
 
 const level = (name, below) => `${name}: &${name} [${Array(10).fill(below).join(',')}]\n`;
+const nested = (inner) => `${'['.repeat(40)}${inner}${']'.repeat(40)}`;
+const keys = Array.from({ length: 1000 }, (_, n) => `k${n}: 1`);
+const mergeBomb = `a: &a {${keys}}\nb:\n${'- <<: *a\n'.repeat(9000)}`;
 const aliasBomb =
   level('a', 'x') + [...'bcdefgh'].map((n, i) => level(n, `*${'abcdefg'[i]}`)).join('');
 
@@ -120,7 +124,7 @@ it.each([
   [`${check}  suspend: yes`, 'f.yaml:8:3: spec.suspend must be true or false'],
   [`${check}  servers: [s-1]`, 'f.yaml:8:3: spec.servers must be a mapping of fields'],
   [clean.replace('kind: Secret', 'kind: secret'), 'f.yaml:10:1: kind must be Secret'],
-  ['&a {apiVersion: v1, kind: List, items: [*a]}', 'Lists are nested more than 4 deep'],
+  ['&a {apiVersion: v1, kind: List, items: [*a]}', 'aliases expand to more than 8 MiB'],
   [
     `${check}  servers:\n    ids:\n${'    - s-1\n'.repeat(1_500_000)}`,
     'f.yaml:10:5: ids has more than 10000 entries',
@@ -131,7 +135,11 @@ it.each([
   ],
   [`${check}  x: ${'['.repeat(100_000)}`, 'nested more than 64 deep'],
   [`a: &a x\nb:\n${`- [${Array(100).fill('*a')}]\n`.repeat(1000)}`, 'more than 10000 YAML aliases'],
-  [aliasBomb, 'aliases expand more than'],
+  [aliasBomb, 'aliases expand to more than 8 MiB'],
+  [mergeBomb, 'aliases expand to more than 8 MiB'],
+  [`a: &a ${nested('x')}\nb: ${nested('*a')}`, 'nested more than 64 deep'],
+  [`${secret}...\n%YAML 1.2\n--- # ours\n${check}  x: 1`, 'f.yaml:15:3: spec.x is not a known'],
+  [`  apiVersion: v1\n  kind: 1`, 'f.yaml:2:3: kind must be text'],
 ])('refuses bad input with its place (%#)', (text, message) => {
   expect(() => parse(text)).toThrow(message);
 });

@@ -7,6 +7,7 @@ import type { SecretData } from '../../provider/provider.ts';
 import { listSome } from '../../status/summary.ts';
 import { keyOf } from '../../util/object-key.ts';
 import { documentsIn, YamlError, type PlacedDocument } from './yaml-documents.ts';
+import { newTally } from './yaml-limits.ts';
 
 export interface FileCheck<Spec> {
   metadata: z.infer<typeof metadataSchema>;
@@ -36,9 +37,6 @@ const metadataSchema = z.preprocess(
     ) as { generation: z.ZodOptional<z.ZodUnknown> }),
   }),
 );
-
-/** An alias can make a List hold itself. */
-const maxListDepth = 4;
 
 const headSchema = z.object(
   { apiVersion: z.string(), kind: z.string() },
@@ -106,8 +104,9 @@ export function parseCheckFiles<Spec extends CheckSpec>(
     status: z.unknown().optional(),
   });
   const listKinds = ['List', 'SecretList', `${kind.name}List`];
+  const tally = newTally();
   const items = files.flatMap(({ source, text }) =>
-    [...documentsIn(source, text)].flatMap((document) =>
+    [...documentsIn(source, text, { tally })].flatMap((document) =>
       itemsIn(listKinds, document, document.value, []),
     ),
   );
@@ -129,7 +128,7 @@ export function parseCheckFiles<Spec extends CheckSpec>(
   const others = items.filter((item) => !isCheck(item) && !isSecret(item));
   const unprobed = others.find((item) => anyCloud.test(item.apiVersion));
   if (strict && unprobed) {
-    const problem = `--strict refuses ${unprobed.kind}, since ${kind.command} probes only ${kind.name}`;
+    const problem = `--strict refuses ${unprobed.kind}, since ${kind.command} reads only ${kind.name}`;
     throw unprobed.document.errorAt([...unprobed.path, 'kind'], problem);
   }
   const otherKinds = [...new Set(others.map((item) => item.kind))];
@@ -164,9 +163,6 @@ function itemsIn(
 ): Item[] {
   const { kind, apiVersion } = document.parse(headSchema, value, path);
   if (!listKinds.includes(kind)) return [{ kind, apiVersion, value, document, path }];
-  if (path.length / 2 >= maxListDepth) {
-    throw document.errorAt(path, `Lists are nested more than ${maxListDepth} deep`);
-  }
   const { items } = document.parse(listSchema, value, path);
   return (items ?? []).flatMap((item, index) =>
     itemsIn(listKinds, document, item, [...path, 'items', index]),
@@ -199,13 +195,11 @@ function parseUnique<T extends { metadata: z.infer<typeof metadataSchema> }>(
 }
 
 /** The API server drops a field that is left empty, as in `deployment:`. */
-function withoutNulls(value: unknown, _context?: unknown, depth = 0): unknown {
-  // No spec is this deep, and an alias can make a value hold itself.
-  if (typeof value !== 'object' || value === null || Array.isArray(value) || depth > 4)
-    return value;
+function withoutNulls(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
   return Object.fromEntries(
     Object.entries(value)
       .filter(([, field]) => field !== null)
-      .map(([name, field]) => [name, withoutNulls(field, undefined, depth + 1)]),
+      .map(([name, field]) => [name, withoutNulls(field)]),
   );
 }

@@ -1,8 +1,9 @@
 import { expect, it } from 'vitest';
 import { parseAllDocuments } from 'yaml';
+import { heapOf } from './heap.ts';
 import { withoutEmptyDocuments } from './yaml-blanks.ts';
-import { readYaml } from './yaml-documents.ts';
-import { tokensWithinLimits } from './yaml-limits.ts';
+import { documentsIn, readYaml } from './yaml-documents.ts';
+import { newTally, tokensWithinLimits } from './yaml-limits.ts';
 
 const lines = `%YAML 1.2
 ---
@@ -56,3 +57,17 @@ it.each([...fillers, '---\n', '...\n', '--- # c\n...\n'])(
     expect(() => readYaml('f', textOf(5000))).toThrow(`f:${line}:4: not valid YAML`);
   },
 );
+
+const lists = (count, item) => `- [${Array(100).fill(item)}]\n`.repeat(count);
+
+it.each([
+  ['many lists', [lists(100, '1')], 'this document is over the limit of 4000 entries for a heap'],
+  ['many lines', [`|\n${' x\n'.repeat(20_000)}`], 'this document is over the limit'],
+  ['many tags', ['! '.repeat(50_000)], 'this document is over the limit'],
+  ['many documents', ['a\n---\n'.repeat(20_000)], 'over the limit of 16000 entries in all'],
+  ['many files', Array(9).fill(lists(20, '1')), 'over the limit of 16000 entries in all'],
+  ['many errors', [']'.repeat(1_000_000)], 'f:1:1: not valid YAML'],
+])('a small heap is not filled by %s', (_, texts, message) => {
+  const tally = newTally(heapOf(8 * 2 ** 20));
+  expect(() => texts.map((text) => [...documentsIn('f', text, { tally })])).toThrow(message);
+});

@@ -2,25 +2,36 @@ import { Composer, isMap, isNode, isScalar, type Document } from 'yaml';
 import type * as z from 'zod';
 import { describeIssue, plainWords } from '../../util/schema-issues.ts';
 import { messageOf } from '../../util/text.ts';
+import { binaryAsText } from '../../util/yaml.ts';
 import { withoutEmptyDocuments } from './yaml-blanks.ts';
-import { tokensWithinLimits, yamlLimits } from './yaml-limits.ts';
-
-/** As the library counts them: uses of an anchor, times the aliases within it. */
-const maxAliasCount = yamlLimits.aliases;
+import { checkAliases, newTally, tokensWithinLimits, type Tally } from './yaml-limits.ts';
 
 /** Names a line and column and what is wrong there. It never quotes the text, which holds secrets. */
 export class YamlError extends Error {}
 
-export interface YamlDocument {
-  value: unknown;
-  /** Parses `value`, which stands at `path` in the document. Throws a YamlError. */
-  parse<T>(schema: z.ZodType<T>, value: unknown, path?: readonly PropertyKey[]): T;
-  errorAt(path: readonly PropertyKey[], problem: string): YamlError;
-}
+export type YamlDocument = Omit<PlacedDocument, 'placeOf'>;
 
-export interface PlacedDocument extends YamlDocument {
-  /** As `file:line:column`. */
-  placeOf(path: readonly PropertyKey[]): string;
+export class PlacedDocument {
+  constructor(
+    readonly value: unknown,
+    /** As `file:line:column`. */
+    readonly placeOf: (path: readonly PropertyKey[]) => string,
+  ) {}
+
+  /** Parses `value`, which stands at `path` in the document. Throws a YamlError. */
+  parse<T>(schema: z.ZodType<T>, value: unknown, path: readonly PropertyKey[] = []): T {
+    const result = schema.safeParse(value, { error: plainWords });
+    if (result.success) return result.data;
+    // A mistyped field is also a missing one; its own name is the more helpful.
+    const { issues } = result.error;
+    const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
+    const described = issue ? describeIssue(issue, path) : { path, text: 'not valid' };
+    throw this.errorAt(described.path, described.text);
+  }
+
+  errorAt(path: readonly PropertyKey[], problem: string): YamlError {
+    return new YamlError(`${this.placeOf(path)}: ${problem}`);
+  }
 }
 
 /**
@@ -31,22 +42,19 @@ export function readYaml(source: string, text: string, { allText = false } = {})
   return [...documentsIn(source, text, { allText })];
 }
 
-/** The same, one at a time. */
+/** The same, one at a time. Files that are held together share a `tally`. */
 export function* documentsIn(
   source: string,
   text: string,
-  { allText = false } = {},
+  { allText = false, tally = newTally() } = {},
 ): Generator<PlacedDocument> {
   // UTF-16 passes for UTF-8 in a Secret, or without its byte order mark.
   if (text.includes('\0')) throw new YamlError(`${source} is not UTF-8 text; save it as UTF-8`);
   const lines = withoutLoneReturns(text);
   const placeAt = (offset: number) => `${source}:${lineAndColumn(lines, offset)}`;
   const fail = (offset: number, problem: string) => new YamlError(`${placeAt(offset)}: ${problem}`);
-  const schema = allText ? 'failsafe' : 'core';
-  const composer = new Composer({ schema, merge: true, logLevel: 'silent' });
-  const tokens = withoutEmptyDocuments(tokensWithinLimits(lines, fail));
 
-  for (const document of composer.compose(tokens, true)) {
+  for (const document of compose(lines, allText, fail, tally)) {
     const [error] = document.errors;
     if (error) {
       const [offset] = error.pos;
@@ -55,25 +63,42 @@ export function* documentsIn(
         : withoutQuote(error.message);
       throw fail(offset, `not valid YAML: ${cause}`);
     }
-    const errorAt: YamlDocument['errorAt'] = (path, problem) =>
-      fail(offsetOf(document, path), problem);
-    const whole = toValue(document, errorAt);
-    if (whole === null || whole === '') continue;
-    yield {
-      value: whole,
-      placeOf: (path) => placeAt(offsetOf(document, path)),
-      errorAt,
-      parse(schema, value, path = []) {
-        const result = schema.safeParse(value, { error: plainWords });
-        if (result.success) return result.data;
-        // A mistyped field is also a missing one; its own name is the more helpful.
-        const { issues } = result.error;
-        const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
-        const described = issue ? describeIssue(issue, path) : { path, text: 'not valid' };
-        throw errorAt(described.path, described.text);
-      },
-    };
+    checkAliases(document, fail, tally);
+    const value = toValue(document, fail);
+    if (value === null || value === '') continue;
+    // The library's tree is many times the size of the value, so it is made again for an error.
+    const [start, end] = [lines.lastIndexOf('\n', document.range[0]) + 1, document.range[2]];
+    yield new PlacedDocument(value, (path) => {
+      const [again] = compose(lines.slice(start, end), allText, fail, newTally());
+      return placeAt(start + (again ? offsetOf(again, path) : 0));
+    });
   }
+}
+
+type Fail = (offset: number, problem: string) => YamlError;
+
+function compose(text: string, allText: boolean, fail: Fail, tally: Tally) {
+  const schema = allText ? 'failsafe' : 'core';
+  const composer = new Composer({
+    schema,
+    merge: true,
+    customTags: [binaryAsText],
+    logLevel: 'silent',
+  });
+  keepFirstErrorOnly(composer);
+  return composer.compose(withoutEmptyDocuments(tokensWithinLimits(text, fail, tally)), true);
+}
+
+/** The library has no option for it, and a row of commas would fill the heap with errors. */
+function keepFirstErrorOnly(composer: Composer): void {
+  type Report = (source: unknown, code: unknown, message: unknown, isWarning?: boolean) => void;
+  const inner = composer as unknown as { onError: Report };
+  let report: Report | undefined = inner.onError;
+  inner.onError = (source, code, message, isWarning) => {
+    if (isWarning) return;
+    report?.(source, code, message);
+    report = undefined;
+  };
 }
 
 /**
@@ -100,14 +125,12 @@ function lineAndColumn(text: string, offset: number): string {
   return `${line}:${offset - start + 1}`;
 }
 
-function toValue(document: Document, errorAt: YamlDocument['errorAt']): unknown {
+function toValue(document: Document, fail: Fail): unknown {
   try {
-    return document.toJS({ maxAliasCount });
+    // `checkAliases` has weighed them.
+    return document.toJS({ maxAliasCount: -1 });
   } catch (error) {
-    const problem = messageOf(error).startsWith('Excessive alias')
-      ? `YAML aliases expand more than ${maxAliasCount} times`
-      : `not valid YAML: ${withoutQuote(messageOf(error))}`;
-    throw errorAt([], problem);
+    throw fail(offsetOf(document, []), `not valid YAML: ${withoutQuote(messageOf(error))}`);
   }
 }
 

@@ -1,10 +1,11 @@
-import { kubernetesYaml } from '../../checks/crd.ts';
-import { apiVersionOf } from '../../kube/resource.ts';
-import type { CheckKind } from '../../provider/kind.ts';
-import { isReady, type CheckStatus } from '../../status/check-status.ts';
-import { findCondition, type Condition } from '../../status/conditions.ts';
-import { keyOf, type ObjectRef } from '../../util/object-key.ts';
-import { drawTree, toneOf, type Branch, type TreeStyle } from '../tree.ts';
+import { apiVersionOf } from '../kube/resource.ts';
+import type { CheckKind } from '../provider/kind.ts';
+import { isReady, type CheckStatus } from '../status/check-status.ts';
+import { findCondition, type Condition } from '../status/conditions.ts';
+import { keyOf, type ObjectRef } from '../util/object-key.ts';
+import { printableJson } from '../util/text.ts';
+import { kubernetesYaml } from '../util/yaml.ts';
+import { drawTree, toneOf, type Branch, type TreeStyle } from './tree.ts';
 
 export interface CheckResult {
   metadata: ObjectRef;
@@ -37,7 +38,7 @@ export function checkBranch(
   return {
     tone: toneOf(ready),
     label: `${kindName} ${keyOf(metadata)}`,
-    cells: [status?.phase ?? 'NotProbed', ...extra(ready)],
+    cells: [status?.phase ?? 'NotChecked', ...extra(ready)],
     children: (sections ?? []).map((condition, index, all) => {
       const isRepeat = all[index - 1]?.message === condition.message;
       return {
@@ -64,6 +65,6 @@ export const reportFormats = {
       results.map((result) => checkBranch(kind.name, result)),
       style,
     ) + `\n${summarizeChecks(results)}\n`,
-  json: (kind, results) => `${JSON.stringify(asList(kind, results), undefined, 2)}\n`,
+  json: (kind, results) => printableJson(asList(kind, results)),
   yaml: (kind, results) => kubernetesYaml(asList(kind, results)),
 } satisfies Record<string, Format>;
