@@ -2,9 +2,8 @@
 import type * as z from 'zod';
 import type { V1Lease, V1Node, V1Pod } from './kube/api-types.ts';
 import type { leaseSchema } from './kube/lease.ts';
-import type { podSchema } from './nodes/drain/pods.ts';
-import type { nodeSchema } from './nodes/node.ts';
-import type { replicaSchema } from './nodes/turns/replacements.ts';
+import type { podSchema } from './nodes/model/pod.ts';
+import type { nodeSchema } from './nodes/model/node.ts';
 
 /**
  * The paths of the fields in `Ours` that `Theirs` lacks, or gives another type. What either leaves
@@ -43,7 +42,6 @@ type None<Paths extends never> = Paths;
 export type Conformance = [
   None<Mismatches<z.input<typeof nodeSchema>, V1Node>>,
   None<Mismatches<z.input<typeof podSchema>, V1Pod>>,
-  None<Mismatches<z.input<typeof replicaSchema>, V1Pod>>,
   None<Mismatches<z.input<typeof leaseSchema>, V1Lease>>,
 ];
 

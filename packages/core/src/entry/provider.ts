@@ -1,12 +1,16 @@
 // `@bellwether/core/provider`: what a cloud implements, and what it builds that from.
+// Only the names that the docs show are promised. The rest serve the apps, and change with them.
 export { backoffDelay, parseRetryAfter } from '../util/backoff.ts';
 export { capped, TooLargeError } from '../util/capped.ts';
 export { sleep, systemClock, type Clock } from '../util/clock.ts';
 export type { Context } from '../util/context.ts';
 export { proxyFor } from '../util/proxy.ts';
+export { SayOnce } from '../util/say-once.ts';
 export { camelCase, messageOf, timestamp } from '../util/text.ts';
 export { childController, withTimeout } from '../util/timeout.ts';
 export { UsageError } from '../util/usage-error.ts';
+
+export { Controller, type Result } from '../runtime/controller.ts';
 
 export { codesInText } from '../status/error-codes.ts';
 export {
@@ -22,7 +26,6 @@ export {
   unauthenticated,
   unauthorized,
   unreachable,
-  type Cause,
   type Details,
   type Finding,
 } from '../status/finding.ts';
@@ -43,15 +46,12 @@ export {
   type InfraObject,
 } from '../provider/binding.ts';
 export {
-  celRule,
   commonSpecFields,
   defineCheckKind,
   idList,
   needing,
   objectName,
   withRule,
-  type CheckKind,
-  type CheckSpec,
   type SectionOf,
 } from '../provider/kind.ts';
 export { eventDate, noticesIn, parseJson } from '../provider/notice-helpers.ts';
@@ -59,8 +59,6 @@ export {
   agentCloud,
   type Cluster,
   type CoordinatorCloud,
-  type DrainOutcome,
-  type HookWait,
   type Machine,
 } from '../provider/coordinator.ts';
 export type {
@@ -88,6 +86,7 @@ export type {
 export {
   describeTags,
   matchesTags,
+  minMatches,
   minReady,
   namedOrSelected,
   refuseTooMany,
@@ -95,11 +94,13 @@ export {
   summarizeNamed,
   tagList,
   tagMap,
+  tooFewMatches,
   type MemberState,
   type Tags,
 } from '../provider/selectors.ts';
 export { sharedQuery } from '../provider/shared-query.ts';
 export {
+  pinned,
   tagMapOf,
   type DiscoveredCheck,
   type Discovery,
@@ -111,15 +112,30 @@ export {
 export { withBoundedReply } from '../cloud/bounded-reply.ts';
 export { CloudAccess } from '../cloud/cloud-access.ts';
 export { agentFor } from '../cloud/connection-pools.ts';
-export { classifyTransient, NoAnswerError, RefusedError, type Refusal } from '../cloud/failures.ts';
+export {
+  classifyTransient,
+  NoAnswerError,
+  RefusedError,
+  ReplyTooLargeError,
+  type Refusal,
+} from '../cloud/failures.ts';
+export { Fleet, type FleetOptions, type Hint, type Question } from '../cloud/fleet.ts';
 export { MetadataService, type MetadataReply } from '../cloud/metadata-service.ts';
-export { RemoteClock } from '../cloud/remote-clock.ts';
-export type { OpenSession } from '../cloud/sessions.ts';
+export { RemoteClock } from '../util/remote-clock.ts';
+export {
+  collect,
+  inChunks,
+  itemsOf,
+  ListTooLongError,
+  pagesOf,
+  type Page,
+  type Position,
+} from '../cloud/pages.ts';
 
-export { checkCommands } from '../cli/checks/commands.ts';
-export { cloudFlags } from '../cli/checks/flags.ts';
+export { checkCommands } from '../programs/checks/commands.ts';
+export { cloudFlags } from '../programs/checks/flags.ts';
 export { runCommandLine } from '../cli/command-line.ts';
-export { discoverCommand } from '../cli/discover/command.ts';
+export { discoverCommand } from '../programs/discover/command.ts';
 export { readText } from '../cli/files/read-text.ts';
 export { readYaml, YamlError, type YamlDocument } from '../cli/files/yaml-documents.ts';
 export {
@@ -130,7 +146,12 @@ export {
   type Flags,
   type FlagValues,
 } from '../cli/flags.ts';
-export { coordinatorCommand, fleetAgentCommand, nodeAgentCommand } from '../cli/nodes/commands.ts';
+export {
+  cleanupCommand,
+  coordinatorCommand,
+  fleetAgentCommand,
+  nodeAgentCommand,
+} from '../programs/nodes/commands.ts';
 export {
   outOfServiceFlags,
   pollIntervalFlag,
@@ -138,5 +159,5 @@ export {
   type FleetAgentFlags,
   type FleetContext,
   type NodeAgentFlags,
-} from '../cli/nodes/flags.ts';
+} from '../programs/nodes/flags.ts';
 export { namespaceName } from '../cli/service-flags.ts';
