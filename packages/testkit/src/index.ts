@@ -15,9 +15,17 @@ export {
   type ControlPlaneOptions,
 } from './control-plane/control-plane.ts';
 export type { Identity } from './control-plane/credentials.ts';
+export { judgeEndpoints, type EndpointJudge } from './control-plane/endpoints.ts';
 export { keepWatching } from './control-plane/keep-watching.ts';
-export { giveCapacity, startStandInKubelet } from './control-plane/kubelet.ts';
+export {
+  giveCapacity,
+  killMachine,
+  paced,
+  startStandInKubelet,
+  type StoredPod,
+} from './control-plane/kubelet.ts';
 export { killServer, retryOnTakenPort, startServer } from './control-plane/servers.ts';
+export { jobManifest, serviceManifests, type ServiceOptions } from './control-plane/services.ts';
 export { createBudget, createPod, eventsOfNode, type TestPod } from './control-plane/workloads.ts';
 export { bytesLoaded, matchesLoadedBy } from './loaded-code.ts';
 export { freePort, LOOPBACK, serveOnLoopback, type LoopbackServer } from './loopback.ts';

@@ -8,6 +8,6 @@ export async function scrape(program: Program): Promise<Record<string, number>> 
     program.logs().find(({ msg }) => msg === 'Serving health and metrics'),
   );
   const text = await (await fetch(`http://${LOOPBACK}:${Number(port)}/metrics`)).text();
-  const samples = [...text.matchAll(/^([^#].*) (\S+)$/gm)];
+  const samples = [...text.matchAll(/^([^#\n].*) (\S+)$/gm)];
   return Object.fromEntries(samples.map(([, series = '', value]) => [series, Number(value)]));
 }

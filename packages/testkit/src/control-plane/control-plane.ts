@@ -45,7 +45,8 @@ export interface ControlPlane extends ApiClient {
   kubectl: (args: readonly string[], options?: { input?: string }) => Promise<string>;
   /** Server-side apply, in order. Waits until each CRD is served. */
   apply: (manifests: Manifests) => Promise<KubeObject[]>;
-  createNamespace: () => Promise<string>;
+  /** Without a name, it gets a new one. */
+  createNamespace: (name?: string) => Promise<string>;
   createNode: (name: string, options?: NodeOptions) => Promise<KubeObject>;
   /** Every request so far, from the audit log. */
   requests: (filter?: AuditFilter) => Promise<AuditEntry[]>;
@@ -138,8 +139,8 @@ export async function startControlPlane({
         throw new Error(`kubectl ${args.join(' ')} failed: ${kubectl.stderr()}`);
       },
       apply: (manifests) => apply(api, manifests),
-      async createNamespace() {
-        const namespace = await createNamespace(api);
+      async createNamespace(name) {
+        const namespace = await createNamespace(api, name);
         if (controllers) await untilPodsAdmitted(api, namespace);
         return namespace;
       },

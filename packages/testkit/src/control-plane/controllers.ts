@@ -15,6 +15,7 @@ const managerFlags = (dir: string) => [
   `--flex-volume-plugin-dir=${join(dir, 'volume-plugins')}`,
   // A test's Nodes send no heartbeats, and an emulated one's come late.
   '--node-monitor-grace-period=24h',
+  '--horizontal-pod-autoscaler-sync-period=1s',
 ];
 
 export function startController(
@@ -32,6 +33,9 @@ export function startController(
       ...servingFlags(dir),
       // A leader would exit when a test stops the API server.
       '--leader-elect=false',
+      // The controllers share one user here, and pods start in seconds: the usual limits would show.
+      '--kube-api-qps=500',
+      '--kube-api-burst=1000',
       ...(isManager ? managerFlags(dir) : []),
     ];
     const isReady = async () => (await getText(isManager ? '/healthz' : '/readyz')) === 'ok';

@@ -13,9 +13,9 @@ const KUBELET_CONDITIONS = [
   ['Ready', 'True', 'KubeletReady', 'is posting ready status'],
 ] as const;
 
-export async function createNamespace(api: ApiClient): Promise<string> {
+export async function createNamespace(api: ApiClient, name?: string): Promise<string> {
   const { metadata } = await api.create('/api/v1/namespaces', {
-    metadata: { generateName: 'test-' },
+    metadata: name ? { name } : { generateName: 'test-' },
   });
   return metadata.name;
 }

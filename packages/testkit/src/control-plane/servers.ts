@@ -20,7 +20,8 @@ export function locate(program: Program): string {
   if (path) return path;
   throw new Error(
     `${program} is not in ${assets ? `KUBEBUILDER_ASSETS (${assets})` : 'PATH'}. ` +
-      '`npm test` and `npm start` install it when KUBEBUILDER_ASSETS is not set.',
+      '`npm test` and `npm start` install it when KUBEBUILDER_ASSETS is not set. ' +
+      'For the scheduler and the controller manager they need micromamba or conda.',
   );
 }
 

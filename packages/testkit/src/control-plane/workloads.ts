@@ -1,7 +1,7 @@
 // Pods and disruption budgets, with the parts that a kubelet and the controller manager would play.
-import type { KubeObject } from '../objects.ts';
 import { waitFor } from '../wait.ts';
 import { ApiError, type ApiClient } from './api-client.ts';
+import type { StoredPod } from './kubelet.ts';
 
 export interface PodOptions {
   namespace: string;
@@ -22,8 +22,6 @@ export interface TestPod {
   /** Removes it, as its kubelet does when the containers have ended. */
   finish: () => Promise<void>;
 }
-
-type StoredPod = KubeObject & { metadata: { deletionGracePeriodSeconds?: number } };
 
 /** A ready pod with the label `app: <name>`, unless `labels` has another. */
 export async function createPod(

@@ -84,7 +84,8 @@ export function credentialClauses(fixture: ContractFixture): void {
     await expect.poll(async () => (await tenant.events()).length).toBeGreaterThanOrEqual(2);
 
     const written = JSON.stringify([check.history(), await tenant.events()]);
-    expect(written).toContain('You sent <redacted> and <redacted>');
+    // Where a Secret may name any host, that host's words go to the log alone.
+    expect(written + fixture.controller.stderr()).toContain('You sent <redacted> and <redacted>');
     for (const secret of [...tenant.secrets(), 'mistaken-password']) {
       expect(written).not.toContain(secret);
       expect(fixture.controller.stderr()).not.toContain(secret);

@@ -7,7 +7,7 @@ import type { NoticeAdapter } from './adapter.ts';
 
 const fleetGroup = 'fleet-agents';
 
-/** Grants what docs/nodes.md says that a cluster's agent needs, and gives a new user who has that. */
+/** Grants what a cluster's agent needs, and gives a new user who has that. */
 export async function fleetAgentIdentity(plane: ControlPlane): Promise<Identity> {
   const apiGroup = 'rbac.authorization.k8s.io';
   const common = { apiVersion: `${apiGroup}/v1`, metadata: { name: fleetGroup } };
@@ -20,7 +20,13 @@ export async function fleetAgentIdentity(plane: ControlPlane): Promise<Identity>
     rule('nodes', ['get', 'list', 'watch', 'patch']),
     rule('nodes/status', ['patch']),
     rule('events', ['create']),
-    rule('pods', ['list']),
+    rule('pods', ['list', 'watch', 'patch']),
+    rule('services', ['list', 'watch']),
+    rule('persistentvolumeclaims', ['get', 'list', 'watch']),
+    rule('persistentvolumes', ['get']),
+    rule('deployments', ['list', 'watch'], 'apps'),
+    rule('poddisruptionbudgets', ['list', 'watch'], 'policy'),
+    rule('configmaps', ['list', 'watch']),
     rule('pods/eviction', ['create']),
     rule('leases', ['get', 'create', 'patch'], 'coordination.k8s.io'),
   ];

@@ -78,6 +78,9 @@ export function clusterClauses({ fixture, bound, place }: Subject): void {
     }
 
     for (let count = 1; count <= 200; count += 1) {
+      // A change to the check makes the repair no repeat, which would back off and race with nothing.
+      const touch = { metadata: { annotations: { count: `${count}` } } };
+      if (count % 2 === 1) await fixture.plane.patch(placed.check.path, touch);
       await write(count);
       if (count % 20 > 0) continue;
       const written = Number(latest.metadata.resourceVersion);

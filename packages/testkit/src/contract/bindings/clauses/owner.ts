@@ -37,6 +37,20 @@ export function ownerClauses({ fixture, bound, place }: Subject): void {
     expect(await upstreamWrites(placed)).toHaveLength(1);
   });
 
+  it('a status that another keeps reverting is written ever more slowly', async ({ expect }) => {
+    const { object, until, eventsOf } = await place(owned);
+    const [path, startedAt] = [`${fixture.objects.pathOf(object)}/status`, Date.now()];
+    const reverts: number[] = [];
+    while ((await eventsOf(object, 'StatusContested')).length === 0) {
+      const last = reverts.at(-1) ?? 0;
+      await until((latest) => isReady(latest) && Number(latest.metadata.resourceVersion) > last);
+      const { metadata } = await fixture.plane.patch(path, { status: { ready: false } });
+      reverts.push(Number(metadata.resourceVersion));
+    }
+    expect(reverts.length).toBeLessThanOrEqual(6);
+    expect(Date.now() - startedAt).toBeGreaterThan(2000);
+  });
+
   it('a broken resource lowers Ready, but not `ready`, and is no failure', async ({ expect }) => {
     const placed = await place(owned);
     await placed.until(isReady);
