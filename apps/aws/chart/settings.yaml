@@ -13,8 +13,9 @@ settings:
       help: The namespace of Cluster API's AWS provider, which holds the Secrets of static identities
   agent:
     pollInterval: { default: 250ms }
-    # With a hop limit of 1, the metadata service's token never reaches a pod's own network.
-    hostNetwork: { default: true }
+    hostNetwork:
+      default: true
+      help: Runs on the node's network, where `port` must be free. A pod's own network reaches the metadata service only with a hop limit of 2
     metadataIpv6:
       default: false
       flag: true
@@ -53,7 +54,7 @@ settings:
       default: []
       flag: true
       help: Termination hooks to complete after the drain. The action must be drain
-      schema: &hooks { items: { type: string, pattern: '^[-_/a-zA-Z0-9]{1,255}$' } }
+      schema: &hooks { items: { type: string, pattern: '^[-_/*a-zA-Z0-9]{1,255}$' } }
     launchHooks:
       default: []
       flag: true
@@ -62,11 +63,11 @@ settings:
     outOfService:
       default: false
       flag: true
-      help: Taints a Node that is not Ready and whose machine is off, so that its pods and volumes move at once
+      help: Taints a Node as out of service once the cloud says that its machine is off or gone, so that its pods and volumes move at once
     cloudQps:
       default: 10
       flag: true
-      help: Calls a second to one of AWS's services
+      help: Calls a second for each of AWS's API actions
       schema: { exclusiveMinimum: 0 }
     cloudTimeout:
       default: 15s

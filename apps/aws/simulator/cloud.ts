@@ -24,6 +24,8 @@ export interface Ec2Instance extends Tagged {
   launchedAt?: Date;
   /** A service runs it, and the account hides such instances. */
   isHidden?: boolean;
+  /** Its private addresses, of which the VPC CNI takes one for each pod. */
+  addresses?: number;
   canHibernate?: boolean;
   events?: InstanceStatusEvent[];
 }

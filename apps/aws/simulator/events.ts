@@ -17,12 +17,23 @@ const event = (source: string, type: string, detail: object, time: Date) => ({
 const ofInstance = (type: string, id: string, detail: object, time: Date) =>
   event('aws.ec2', type, { 'instance-id': id, ...detail }, time);
 
-const lifecycleDetail = (id: string, group: string, { name, transition }: LifecycleHook) => ({
+type Place = 'EC2' | 'AutoScalingGroup' | 'WarmPool';
+/** A hook, and the way of the instance that it holds, if that is not between EC2 and the group. */
+type Occasion = LifecycleHook & {
+  Origin?: Place;
+  Destination?: Place;
+  Action?: 'ReplaceRootVolume';
+};
+
+const lifecycleDetail = (id: string, group: string, { name, transition, ...way }: Occasion) => ({
   LifecycleActionToken: randomUUID(),
   AutoScalingGroupName: group,
   LifecycleHookName: name,
   EC2InstanceId: id,
   LifecycleTransition: `autoscaling:EC2_INSTANCE_${transition}`,
+  Origin: way.Origin ?? (transition === 'LAUNCHING' ? 'EC2' : 'AutoScalingGroup'),
+  Destination: way.Destination ?? (transition === 'LAUNCHING' ? 'AutoScalingGroup' : 'EC2'),
+  Action: way.Action,
 });
 
 export const queueEvents = {
@@ -43,6 +54,7 @@ export const queueEvents = {
   stateChange: (id: string, state: string, time = new Date()) =>
     ofInstance('EC2 Instance State-change Notification', id, { state }, time),
 
+  /** AWS names an instance by its ID in some events, and by its ARN in others. */
   scheduledChange(ids: string[], time = new Date()) {
     const detail = {
       service: 'EC2',
@@ -53,13 +65,13 @@ export const queueEvents = {
     return event('aws.health', 'AWS Health Event', detail, time);
   },
 
-  lifecycle(id: string, group: string, hook: LifecycleHook, time = new Date()) {
+  lifecycle(id: string, group: string, hook: Occasion, time = new Date()) {
     const type = `EC2 Instance-${hook.transition === 'LAUNCHING' ? 'launch' : 'terminate'} Lifecycle Action`;
     return event('aws.autoscaling', type, lifecycleDetail(id, group, hook), time);
   },
 
   /** As a hook sends it to its own notification target. */
-  bareLifecycle: (id: string, group: string, hook: LifecycleHook, time = new Date()) => ({
+  bareLifecycle: (id: string, group: string, hook: Occasion, time = new Date()) => ({
     Service: 'AWS Auto Scaling',
     Time: time.toISOString(),
     ...lifecycleDetail(id, group, hook),

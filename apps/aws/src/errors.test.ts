@@ -29,7 +29,7 @@ it('passes Retry-After on', () => {
 });
 
 it('a clock that stays wrong is no terminal failure', () => {
-  expect(classify(new ClockSkewError(1e6)).outcome).toBe('unreachable');
+  expect(classify(new ClockSkewError()).outcome).toBe('unreachable');
 });
 
 it.each(['aws-sdk-js-session-', 'aws-sdk-js-', 'botocore-session-'])(

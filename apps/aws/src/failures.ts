@@ -23,7 +23,7 @@ export class RefusedError extends CloudRefusedError<Refusal> {
 
 /** AWS refused a request whose date was far from its own, which says nothing about the keys. */
 export class ClockSkewError extends NoAnswerError {
-  constructor(readonly offsetMs: number) {
+  constructor() {
     super("this machine's clock is too far from AWS's");
   }
 }

@@ -2,6 +2,7 @@ import {
   commonSpecFields,
   defineCheckKind,
   idList,
+  minMatches,
   minReady,
   namedOrSelected,
   needing,
@@ -107,13 +108,18 @@ const fields = z.strictObject({
   instances: section(idsOrTags('i'))
     .optional()
     .describe('Gives the condition InstancesReady: all run and pass their status checks.'),
-  autoScalingGroup: section({
-    name: groupName.optional(),
-    ...selector,
-    minReady: minReady.describe(
-      'This many healthy instances in service are enough, in all the groups together.',
-    ),
-  })
+  autoScalingGroup: needing(
+    section({
+      name: groupName.optional(),
+      ...selector,
+      minReady: minReady.describe(
+        'This many healthy instances in service are enough, in all the groups together.',
+      ),
+      minMatches,
+    }),
+    'minMatches',
+    'tags',
+  )
     .optional()
     .describe('Gives the condition AutoScalingGroupReady: its desired capacity is in service.'),
   loadBalancer: sectionOfOne({

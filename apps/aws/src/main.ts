@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import {
   checkCommands,
+  cleanupCommand,
   coordinatorCommand,
   discoverCommand,
   nodeAgentCommand,
@@ -26,6 +27,9 @@ async function loadProvider(command: 'controller' | 'check' | 'discover') {
   return command === 'controller' ? awsProvider : oneShotProvider();
 }
 
+/** Of the providerID that the cloud's controller manager gives a Node. */
+const scheme = 'aws';
+
 await runCommandLine({
   name: awsCheck.command,
   version: manifest.version,
@@ -43,12 +47,13 @@ await runCommandLine({
     discoverCommand({
       kind: awsCheck,
       flags: discoverFlags,
-      async load({ region }) {
+      async load(flags) {
         const { awsDiscovery } = await import('./discover/index.ts');
-        return awsDiscovery(region, () => loadProvider('discover'));
+        return awsDiscovery(flags, () => loadProvider('discover'));
       },
     }),
     nodeAgentCommand({
+      scheme,
       defaults: { metadataUrl: metadataUrls.ipv4, pollInterval: '250ms' },
       flags: noticeFlags,
       async loadSources(flags, context) {
@@ -57,6 +62,7 @@ await runCommandLine({
       },
     }),
     coordinatorCommand({
+      scheme,
       flags: awsCoordinatorFlags,
       async load(flags, context) {
         const region = regionToCall(flags);
@@ -66,5 +72,6 @@ await runCommandLine({
         return awsCloud(region, flags, context);
       },
     }),
+    cleanupCommand(scheme),
   ],
 });

@@ -1,6 +1,6 @@
 import { resourceId } from '../cloud.ts';
 import { filterOf } from './filters.ts';
-import { lifecycleStateOf } from './lifecycle.ts';
+import { isWarm, lifecycleStateOf } from './lifecycle.ts';
 import { ApiError, listParam, pageOf, tagsOf, type Actions } from '../protocol.ts';
 
 export const autoscaling: Actions = {
@@ -22,12 +22,14 @@ export const autoscaling: Actions = {
       Status: group.status,
       Tags: tagsOf(group),
       SuspendedProcesses: (group.suspended ?? []).map((ProcessName) => ({ ProcessName })),
-      Instances: group.instances.map((member, index) => ({
-        InstanceId: member.id ?? resourceId('i', index),
-        LifecycleState: lifecycleStateOf(member),
-        HealthStatus: member.healthStatus ?? 'Healthy',
-        WeightedCapacity: member.weight,
-      })),
+      Instances: group.instances
+        .filter((member) => !isWarm(member))
+        .map((member, index) => ({
+          InstanceId: member.id ?? resourceId('i', index),
+          LifecycleState: lifecycleStateOf(member),
+          HealthStatus: member.healthStatus ?? 'Healthy',
+          WeightedCapacity: member.weight,
+        })),
     }));
     return { AutoScalingGroups, NextToken: next };
   },

@@ -24,6 +24,9 @@ function select<Value extends Tagged>(
     const text = `The parameter ${kind.param} cannot be used with the parameter maxResults`;
     throw new ApiError(400, 'InvalidParameterCombination', text);
   }
+  if (params.has('MaxResults') && Number(params.get('MaxResults')) < 5) {
+    throw new ApiError(400, 'InvalidParameterValue', 'maxResults must be at least 5');
+  }
   const missing = ids.filter((id) => !all.has(id));
   if (missing.length > 0) {
     throw new ApiError(400, kind.notFound, `The IDs '${missing.join(', ')}' do not exist`);
@@ -64,6 +67,17 @@ const stateOf = ({ state }: Ec2Instance) => ({ code: stateCodes[state], name: st
 const statusOf = ({ state }: Ec2Instance, status = 'ok') => ({
   status: state === 'running' ? status : 'not-applicable',
 });
+
+const interfacesOf = ({ addresses }: Ec2Instance) =>
+  addresses && [
+    {
+      privateIpAddressesSet: Array.from({ length: addresses }, (_, index) => ({
+        privateIpAddress: `192.168.${100 + (index >> 8)}.${index % 256}`,
+        privateDnsName: `ip-192-168-${100 + (index >> 8)}-${index % 256}.eu-west-1.compute.internal`,
+        primary: String(index === 0),
+      })),
+    },
+  ];
 
 const instance = { param: 'InstanceId', notFound: 'InvalidInstanceID.NotFound' };
 
@@ -134,6 +148,7 @@ export const ec2: Actions = {
             tagSet: tagSetOf(found),
             instanceType: 'm7i.large',
             instanceState: stateOf(found),
+            networkInterfaceSet: interfacesOf(found),
             launchTime: found.launchedAt?.toISOString(),
             hibernationOptions: { configured: String(found.canHibernate ?? false) },
             stateReason: found.stateReason && {

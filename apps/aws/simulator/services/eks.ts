@@ -8,10 +8,13 @@ const MAX_PAGE = 100;
 interface NodeGroup {
   /** ACTIVE unless given. */
   status?: string;
+  subnets?: string[];
   issues?: { code: string; message: string }[];
 }
 
 export interface EksCluster extends NodeGroup, Tagged {
+  /** EKS tags neither its VPC nor its subnets. */
+  vpc?: { vpcId: string; securityGroupIds?: string[]; clusterSecurityGroupId?: string };
   nodeGroups?: Record<string, NodeGroup>;
 }
 
@@ -48,11 +51,21 @@ export function answerEks(
   const cluster = clusters.get(name);
   if (!cluster) throw notFound(`No cluster found for name: ${name}.`);
   const { tags = {}, nodeGroups = {} } = cluster;
-  if (operation === 'DescribeCluster') return { cluster: { name, tags, ...healthOf(cluster) } };
+  if (operation === 'DescribeCluster') {
+    const resourcesVpcConfig = cluster.vpc && { ...cluster.vpc, subnetIds: cluster.subnets };
+    return { cluster: { name, tags, resourcesVpcConfig, ...healthOf(cluster) } };
+  }
   if (operation === 'ListNodegroups') return listOf('nodegroups', Object.keys(nodeGroups));
   const group = nodeGroups[nodeGroup];
   if (!group) throw notFound(`No node group found for name: ${nodeGroup}.`);
-  return { nodegroup: { nodegroupName: nodeGroup, clusterName: name, ...healthOf(group) } };
+  return {
+    nodegroup: {
+      nodegroupName: nodeGroup,
+      clusterName: name,
+      subnets: group.subnets,
+      ...healthOf(group),
+    },
+  };
 }
 
 export function sendJson(response: ServerResponse, status: number, body: object): void {

@@ -25,7 +25,14 @@ const timeoutsOf = ({ heartbeatTimeout = 3600 }: LifecycleHook) => ({
   GlobalTimeout: Math.min(100 * heartbeatTimeout, 172_800),
 });
 
-/** Puts a member into `Pending`, `Terminating` or `Warmed:Pending`, and gives the hooks' holds on it. */
+/** A group's own list leaves out its warm pool. */
+export const isWarm = ({ lifecycleState = '' }: GroupMember) =>
+  lifecycleState.startsWith('Warmed:');
+
+/**
+ * Gives the hooks' holds on a member. Launch hooks hold it in `Pending` and `Warmed:Pending`, and
+ * termination hooks in `Terminating`, `Warmed:Terminating`, `Warmed:Pending` and `ReplacingRootVolume`.
+ */
 export function beginTransition(
   group: AutoScalingGroup,
   member: GroupMember,

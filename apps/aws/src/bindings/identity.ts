@@ -99,15 +99,15 @@ async function baseIdentity(
   source: IdentitySource,
 ): Promise<Credentials['identity']> {
   if (ref?.kind === staticKind) return keysOf(ref.name, source);
-  // A role with no source is assumed by the controller, and its own grant is the only one.
-  if (!ref) return { type: 'ambient' };
-  if (ref.name !== defaultIdentity.name) {
+  if (ref && ref.name !== defaultIdentity.name) {
     throw refusal(
       `${controllerKind} ${ref.name} cannot be used: the only one is ${defaultIdentity.name}`,
       'Correct the name.',
     );
   }
-  await source.reader.identity(controllerIdentity, { name: ref.name });
+  // A role with no source is assumed by the controller, and needs no controller identity's grant.
+  if (ref) await source.reader.identity(controllerIdentity, { name: ref.name });
+  await source.reader.assertMayUseAmbient();
   return { type: 'ambient' };
 }
 

@@ -24,6 +24,7 @@ test.each([
 
 test.each([
   [{}, undefined],
+  [{ ...polling, lifecycleHooks: ['*'], launchHooks: ['*'], action: 'drain' }, region],
   [{ region, outOfService: true }, region],
   [queueAt('sqs.eu-west-1.amazonaws.com'), region],
   [queueAt('vpce-0a1b.sqs.eu-west-1.vpce.amazonaws.com'), region],

@@ -14,7 +14,7 @@ import * as z from 'zod';
 import { region } from '../kind.ts';
 
 const hookNames = commaList
-  .pipe(z.array(z.string().regex(/^[\w/-]{1,255}$/, 'must be the names of lifecycle hooks')))
+  .pipe(z.array(z.string().regex(/^[\w/*-]{1,255}$/, 'must be the names of lifecycle hooks')))
   .default([]);
 
 export const awsCoordinatorFlags = {
@@ -31,12 +31,12 @@ export const awsCoordinatorFlags = {
   pollCloud: switchFlag('ask AWS for scale-ins, scheduled events and stopped instances'),
   pollInterval: { ...pollIntervalFlag('10s'), help: 'time between questions to AWS' },
   lifecycleHooks: {
-    help: 'termination hooks to complete after the drain, with commas between',
+    help: 'termination hooks to complete after the drain, with commas between; * matches any text',
     value: 'names',
     schema: hookNames,
   },
   launchHooks: {
-    help: 'launch hooks to complete when the Node is Ready, with commas between',
+    help: 'launch hooks to complete when the Node is Ready, with commas between; * matches any text',
     value: 'names',
     schema: hookNames,
   },
@@ -72,7 +72,7 @@ function problemWith(flags: AwsCoordinatorFlags): string | undefined {
   if (lifecycleHooks.length > 0 && flags.action !== 'drain') {
     return '--lifecycle-hooks needs --action drain, since a hook is completed when its drain ends.';
   }
-  const twice = lifecycleHooks.find((name) => launchHooks.includes(name));
+  const twice = lifecycleHooks.find((name) => !name.includes('*') && launchHooks.includes(name));
   if (twice) return `The hook ${twice} is in both --lifecycle-hooks and --launch-hooks.`;
   return queueUrl === undefined ? undefined : problemWithQueue(new URL(queueUrl), region);
 }

@@ -20,9 +20,9 @@ test.each([
 test.each([
   ['stopped', false, 'off'],
   ['stopped', true, undefined],
-  ['terminated', true, 'off'],
+  ['terminated', true, 'gone'],
   ['stopping', false, undefined],
-  ['shutting-down', false, undefined],
+  ['shutting-down', false, 'going'],
   ['pending', false, 'on'],
 ])('an instance that is %s, with hibernation %s, is %s', (state, mayHibernate, wanted) => {
   expect(powerOf({ state, mayHibernate })).toBe(wanted);

@@ -21,11 +21,21 @@ export function instanceIdOf(providerID: string, region: string): string | undef
   return isHere && instanceIdPattern.test(id) ? id : undefined;
 }
 
-/** An instance on its way down may still write to its volumes, so that is neither on nor off. */
-export function powerOf({ state, mayHibernate }: Instance): PowerState | undefined {
-  if (state === 'running' || state === 'pending') return 'on';
-  return state === 'terminated' || (state === 'stopped' && !mayHibernate) ? 'off' : undefined;
-}
+/** `aws:///eu-west-1a/…/fargate-ip-10-0-0-1.eu-west-1.compute.internal` */
+export const isFargate = (providerID: string): boolean =>
+  /^aws:.*\/fargate-[^/]+$/.test(providerID);
+
+/** One that is stopping may still write to its volumes, so that is neither on nor off. */
+const powers = new Map<string, PowerState>([
+  ['pending', 'on'],
+  ['running', 'on'],
+  ['stopped', 'off'],
+  ['shutting-down', 'going'],
+  ['terminated', 'gone'],
+]);
+
+export const powerOf = ({ state, mayHibernate }: Instance): PowerState | undefined =>
+  state === 'stopped' && mayHibernate ? undefined : powers.get(state);
 
 /** EC2 forgets an instance an hour after its end, and shows none of another account. */
 export const isRunning = (instance: Instance | undefined, isNodeReady: boolean): boolean =>

@@ -1,7 +1,12 @@
 import type { Flags } from '@bellwether/core/provider';
-import { region } from '../kind.ts';
+import { clusterName, region } from '../kind.ts';
 
 export const discoverFlags = {
+  eksCluster: {
+    help: 'ask EKS for the parts of this cluster, instead of looking for a tag',
+    value: 'name',
+    schema: clusterName.optional(),
+  },
   region: {
     help: 'the region to look in, AWS_REGION unless given; with --from-terraform, that of resources whose state names none',
     value: 'region',

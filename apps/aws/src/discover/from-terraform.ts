@@ -1,4 +1,4 @@
-import type { DiscoveredCheck, TerraformState } from '@bellwether/core/provider';
+import { inChunks, type DiscoveredCheck, type TerraformState } from '@bellwether/core/provider';
 import * as z from 'zod';
 import {
   awsId,
@@ -8,7 +8,7 @@ import {
   region as regionName,
   type AwsSpec,
 } from '../kind.ts';
-import { inChunks } from '../queries/pages.ts';
+import { targetsIn } from './terraform-targets.ts';
 
 const MAX_IDS = 1000;
 
@@ -54,7 +54,11 @@ function entriesOf(state: TerraformState, note: (text: string) => void): Entry[]
   const withId = (prefix: string) => placed.extend({ id: awsId(prefix) });
   const ids = (list: ListSection, prefix: string, ...types: string[]) =>
     state.resources(types, withId(prefix)).map((found) => ({ ...found, list }));
-  const balancer = placed.extend({ name: loadBalancerName });
+  const balancer = placed.extend({
+    name: loadBalancerName,
+    instances: z.array(z.string()).nullish(),
+  });
+  const hasTargets = targetsIn(state);
   const instance = withId('i').extend({ instance_state: z.string().nullish() });
 
   return [
@@ -74,12 +78,24 @@ function entriesOf(state: TerraformState, note: (text: string) => void): Entry[]
       ...found,
       section: { autoScalingGroup: { name: found.name, minReady: fewestInstances(found) } },
     })),
-    ...state
-      .resources(['aws_lb', 'aws_alb'], balancer)
-      .map((found) => ({ ...found, section: { loadBalancer: { name: found.name } } })),
+    ...state.resources(['aws_lb', 'aws_alb'], balancer).map((found) => ({
+      ...found,
+      section: {
+        loadBalancer: {
+          name: found.name,
+          minHealthyTargets: hasTargets(found.arn ?? '') ? 1 : undefined,
+        },
+      },
+    })),
     ...state.resources(['aws_elb'], balancer).map((found) => ({
       ...found,
-      section: { loadBalancer: { name: found.name, classic: true } },
+      section: {
+        loadBalancer: {
+          name: found.name,
+          classic: true,
+          minHealthyTargets: found.instances?.length ? 1 : undefined,
+        },
+      },
     })),
     ...state
       .resources(['aws_eks_cluster'], placed.extend({ name: clusterName }))
@@ -165,7 +181,8 @@ function checksOf(scope: string, entries: Entry[]): { name: string; section: Sec
     else idsByList.set(entry.list, (idsByList.get(entry.list) ?? new Set<string>()).add(entry.id));
   }
   for (const [list, all] of idsByList) {
-    for (const ids of inChunks([...all].sort(), MAX_IDS)) add(list, { [list]: { ids } });
+    const floor = list === 'subnets' && { minFreeAddresses: 1 };
+    for (const ids of inChunks([...all].sort(), MAX_IDS)) add(list, { [list]: { ids, ...floor } });
   }
 
   const parts = [...bySection.values()];

@@ -19,11 +19,15 @@ const active = z.object({
   NotBefore: eventDate.optional().catch(undefined),
 });
 
+/** The instance does not come back from these by itself. */
+const finalCodes = ['instance-retirement', 'instance-stop'];
+
 /** A stop or retirement is maintenance too: it is weeks away, and `Terminating` would act today. */
 export function scheduledEventNotice(event: z.infer<typeof active>): Notice {
   const { Code: type, EventId: id, Description: why, NotBefore: deadline } = event;
   const description = `EC2 has scheduled ${type}${id && ` (${id})`}${why ? `: ${why}` : '.'}`;
-  return { kind: 'maintenance', id: id || type, type, description, deadline };
+  const forGood = finalCodes.includes(type);
+  return { kind: 'maintenance', id: id || type, type, description, deadline, forGood };
 }
 
 function readEvent(entry: unknown): Notice[] | undefined {

@@ -26,7 +26,9 @@ describe.for([
 test.for(['Terminated', 'Warmed:Terminated', 'Warmed:Stopped', 'Warmed:Hibernated\n'])(
   'the target state %j is a termination',
   async (state) => {
-    expect(await poll(autoScalingSource, state)).toMatchObject([{ kind: 'termination' }]);
+    expect(await poll(autoScalingSource, state)).toMatchObject([
+      { kind: 'termination', mayGetDeadline: true },
+    ]);
   },
 );
 
@@ -36,6 +38,19 @@ test.for(['InService', 'Standby', 'Detached', 'Warmed:Running'])(
     expect(await poll(autoScalingSource, state)).toEqual([]);
   },
 );
+
+test('an instance that returns to a running warm pool has a notice until it serves again', async () => {
+  const states = ['InService', 'Warmed:Running', 'InService'];
+  const source = autoScalingSource({ read: async () => states.shift() }, 250);
+  const answers = [await source.poll(), await source.poll(), await source.poll()];
+  expect(answers).toMatchObject([[], [{ kind: 'termination' }], []]);
+});
+
+test('a parked instance keeps its notice when its agent restarts', async () => {
+  const source = autoScalingSource({ read: async () => 'Warmed:Running' }, 250);
+  const id = 'auto-scaling-Warmed:Running';
+  expect(await source.poll(undefined, [id])).toMatchObject([{ id }]);
+});
 
 test.for(['2026-01-02T15:04:05Z', 'lately'])('a rebalance of %s has no deadline', async (time) => {
   const [notice] = await poll(rebalanceSource, JSON.stringify({ noticeTime: time }));
@@ -56,6 +71,14 @@ describe('scheduled events', () => {
     expect(await read(...over, retirement)).toMatchObject([
       { kind: 'maintenance', id: 'e-1', deadline: Date.UTC(2026, 0, 2, 15, 4, 5) },
     ]);
+  });
+
+  test.for([
+    ['instance-retirement', true],
+    ['instance-stop', true],
+    ['system-reboot', false],
+  ])('%s is for good: %s', async ([Code, forGood]) => {
+    expect(await read({ ...retirement, Code })).toMatchObject([{ forGood }]);
   });
 
   test.for(['soon', '', null, undefined, 5])('the date %j gives no deadline', async (NotBefore) => {

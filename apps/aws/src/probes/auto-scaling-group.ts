@@ -4,6 +4,7 @@ import {
   degraded,
   pending,
   ready,
+  tooFewMatches,
   type Finding,
 } from '@bellwether/core/provider';
 import { hasCode, isDenied } from '../failures.ts';
@@ -23,7 +24,7 @@ export const autoScalingGroup: AwsProbe<'autoScalingGroup'> = {
   subject: ({ name, tags }) =>
     name ? `Auto Scaling group ${name}` : describeSelection(plural, { tags }),
   async run(section, context) {
-    const { name = '', tags, minReady } = section;
+    const { name = '', tags, minReady, minMatches } = section;
     const subject = autoScalingGroup.subject(section);
     const { groups } = await queries();
     const notFound = () =>
@@ -32,6 +33,12 @@ export const autoScalingGroup: AwsProbe<'autoScalingGroup'> = {
     if (tags) {
       const matched = [...(await groups.byTags(tags, context))];
       const staying = new Map(matched.filter(([, group]) => !isBeingDeleted(group)));
+      const tooFew = tooFewMatches(
+        { resource, plural: subject, count: staying.size },
+        minMatches,
+        context,
+      );
+      if (tooFew) return tooFew;
       if (minReady === undefined) {
         const judge = (group: Group) => selectedFinding(group, context);
         return judgeSelected({ resource, plural, judge }, staying, section, context);
@@ -53,7 +60,7 @@ export const autoScalingGroup: AwsProbe<'autoScalingGroup'> = {
 
 type Capacity = Pick<Group, 'Status' | 'DesiredCapacity' | 'Instances'>;
 
-const isBeingDeleted = (group: Capacity) => group.Status?.startsWith('Delete') === true;
+export const isBeingDeleted = (group: Capacity) => group.Status?.startsWith('Delete') === true;
 
 const inService = (group: Capacity) =>
   group.Instances.filter(
@@ -130,6 +137,9 @@ async function withCause(
     if (hasCode(error, 'ValidationError')) return finding;
     // A permission that is first missed during an ordinary scale-out must not page anyone.
     if (!isDenied(error)) throw error;
-    return { ...finding, advice: `Allow ${error.refusal.action} to see why.` };
+    // But nor may a group that cannot launch read as ready for good, so it has the grace period.
+    const unexplained =
+      finding.outcome === 'ready' ? changing(BELOW_CAPACITY, 'below capacity') : finding;
+    return { ...unexplained, advice: `Allow ${error.refusal.action} to see why.` };
   }
 }

@@ -34,6 +34,11 @@ it.each([
   expect(brief(subnetFinding({ State }, 0))).toBe(wanted);
 });
 
+it('a subnet with only IPv6 is not short of addresses', () => {
+  const subnet = { State: 'available', AvailableIpAddressCount: 0, Ipv6Native: true };
+  expect(brief(subnetFinding(subnet, 1))).toBe('ready Ready');
+});
+
 it("a subnet's finding does not move with its free addresses", () => {
   const withFree = (count) =>
     subnetFinding({ State: 'available', AvailableIpAddressCount: count }, 10);

@@ -50,7 +50,7 @@ export function subnetFinding(
     return degraded(reason, state, { advice: 'See AWS Health, or replace the subnet.' });
   }
   if (state !== 'available') return pending(reason, state, WAIT);
-  if (free >= minFreeAddresses) return ready(state);
+  if (free >= minFreeAddresses || subnet.Ipv6Native) return ready(state);
   // The count moves with every pod, so it stays out of the message.
   return degraded('SubnetAddressesLow', `with fewer than ${minFreeAddresses} free addresses`, {
     advice: 'Free some addresses, or add a subnet.',
@@ -67,7 +67,7 @@ export const securityGroups: AwsProbe<'securityGroups'> = {
   },
 };
 
-const isDeleted = ({ State }: NatGateway) => State === 'deleting' || State === 'deleted';
+export const isDeleted = ({ State }: NatGateway) => State === 'deleting' || State === 'deleted';
 
 const natGateway: Kind<NatGateway> = {
   resource: 'NatGateway',

@@ -7,14 +7,12 @@ import {
 import { sharedQuery, type Tags } from '@bellwether/core/provider';
 import * as z from 'zod';
 import { read, type AwsAccount } from '../sdk/session.ts';
+import { inFittingPages } from './fitting-pages.ts';
 import { byId, type Lookup } from './lookup.ts';
-import { itemsOf } from './pages.ts';
 import { awsTags, filtersFor, matching } from './tags.ts';
 
 /** AWS would take 100, but each comes with all its instances, and a reply has a cap. */
 const GROUPS_PER_REPLY = 20;
-/** Room for more groups than a selector may match. */
-const MAX_PAGES = 600;
 
 const group = z
   .object({
@@ -43,8 +41,8 @@ const groupPage = z
 
 function list(account: AwsAccount, which: DescribeAutoScalingGroupsCommandInput) {
   const action = 'autoscaling:DescribeAutoScalingGroups';
-  const readPage = (NextToken: string | undefined) => {
-    const input = { ...which, MaxRecords: GROUPS_PER_REPLY, NextToken };
+  const readPage = (MaxRecords: number, NextToken: string | undefined) => {
+    const input = { ...which, MaxRecords, NextToken };
     return read(account, {
       action,
       Client: AutoScalingClient,
@@ -52,7 +50,10 @@ function list(account: AwsAccount, which: DescribeAutoScalingGroupsCommandInput)
       reply: groupPage,
     });
   };
-  return itemsOf(action, readPage, MAX_PAGES);
+  // It takes no more names than a page has room for.
+  const least = which.AutoScalingGroupNames?.length ?? 1;
+  const pageSize = { most: GROUPS_PER_REPLY, least };
+  return inFittingPages(account.session, { action, pageSize, readPage });
 }
 
 export const groups: Lookup<Group> = {

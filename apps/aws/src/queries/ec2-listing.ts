@@ -1,9 +1,9 @@
 import { EC2Client } from '@aws-sdk/client-ec2';
-import { sharedQuery, type Tags } from '@bellwether/core/provider';
+import { sharedQuery, type Page, type Tags } from '@bellwether/core/provider';
 import * as z from 'zod';
 import { read, type AwsAccount } from '../sdk/session.ts';
+import { inFittingPages } from './fitting-pages.ts';
 import { byId, type Lookup } from './lookup.ts';
-import { itemsOf, type Page } from './pages.ts';
 import { filtersFor, matching, type Filter } from './tags.ts';
 
 /** DescribeInstanceStatus takes no more; a filter would take 200. */
@@ -27,15 +27,18 @@ export interface Listing<Item> {
 }
 
 export function list<Item>(listing: Listing<Item>, Filters: Filter[], account: AwsAccount) {
-  const { action, pageSize: MaxResults = 1000, send, page: reply } = listing;
-  return itemsOf(action, (NextToken) =>
-    read(account, {
-      action,
-      Client: EC2Client,
-      send: (client, options) => send(client, { Filters, MaxResults, NextToken }, options),
-      reply,
-    }),
-  );
+  const { action, pageSize: most = 1000, send, page: reply } = listing;
+  return inFittingPages(account.session, {
+    action,
+    pageSize: { most, least: 5 },
+    readPage: (MaxResults, NextToken) =>
+      read(account, {
+        action,
+        Client: EC2Client,
+        send: (client, options) => send(client, { Filters, MaxResults, NextToken }, options),
+        reply,
+      }),
+  });
 }
 
 /** By filter, which leaves out an ID that does not exist. A list of IDs would fail as a whole. */

@@ -6,11 +6,10 @@ import {
   ListClustersCommand,
   ListNodegroupsCommand,
 } from '@aws-sdk/client-eks';
-import { sharedQuery, type Tags } from '@bellwether/core/provider';
+import { collect, itemsOf, sharedQuery, type Tags } from '@bellwether/core/provider';
 import * as z from 'zod';
 import { hasCode } from '../failures.ts';
 import { read, type AwsAccount, type AwsContext } from '../sdk/session.ts';
-import { collect, itemsOf } from './pages.ts';
 import { matching } from './tags.ts';
 
 const withHealth = z.object({
@@ -23,10 +22,23 @@ const withHealth = z.object({
 });
 export type EksResource = z.infer<typeof withHealth>;
 
+const ids = z.array(z.string()).default([]);
 const clusterReply = z.object({
-  cluster: withHealth.extend({ tags: z.record(z.string(), z.string()).default({}) }),
+  cluster: withHealth.extend({
+    tags: z.record(z.string(), z.string()).default({}),
+    // A cluster that is only registered with EKS has none, and a new one no group of its own yet.
+    resourcesVpcConfig: z
+      .object({
+        vpcId: z.string().optional(),
+        subnetIds: ids,
+        securityGroupIds: ids,
+        clusterSecurityGroupId: z.string().optional(),
+      })
+      .prefault({}),
+  }),
 });
-const nodeGroupReply = z.object({ nodegroup: withHealth });
+const nodeGroup = withHealth.extend({ subnets: ids });
+const nodeGroupReply = z.object({ nodegroup: nodeGroup });
 
 const paged = z.object({ nextToken: z.string().optional() });
 const clusterPage = paged
@@ -85,7 +97,7 @@ export const nodeGroupsOf = sharedQuery(async (clusterName: string, account: Aws
       reply: nodeGroupPage,
     }),
   );
-  const groups = new Map<string, EksResource>();
+  const groups = new Map<string, z.infer<typeof nodeGroup>>();
   for (const nodegroupName of (await unlessGone(collect(names))) ?? []) {
     const reply = await unlessGone(
       read(account, {

@@ -6,12 +6,11 @@ import {
   DescribeTargetHealthCommand,
   ElasticLoadBalancingV2Client as Client,
 } from '@aws-sdk/client-elastic-load-balancing-v2';
-import type { Tags } from '@bellwether/core/provider';
+import { itemsOf, type Tags } from '@bellwether/core/provider';
 import * as z from 'zod';
 import { hasCode } from '../failures.ts';
 import { read, type AwsAccount } from '../sdk/session.ts';
 import { describeAction, loadBalancersOf, type TargetGroup } from './load-balancers.ts';
-import { itemsOf } from './pages.ts';
 import { awsTags } from './tags.ts';
 
 const paged = z.object({ NextMarker: z.string().optional() });

@@ -3,13 +3,12 @@ import {
   DescribeInstanceStatusCommand,
   EC2Client,
 } from '@aws-sdk/client-ec2';
-import { sharedQuery, type Tags } from '@bellwether/core/provider';
+import { inChunks, sharedQuery, type Tags } from '@bellwether/core/provider';
 import * as z from 'zod';
 import { hasCode } from '../failures.ts';
 import { read, type AwsAccount } from '../sdk/session.ts';
 import { list, listByIds, MAX_IDS, paged, type Listing } from './ec2-listing.ts';
 import type { Lookup } from './lookup.ts';
-import { inChunks } from './pages.ts';
 import { awsTags, filtersFor, matching } from './tags.ts';
 
 export interface Instance {
@@ -42,7 +41,7 @@ const listing: Listing<ListedInstance> = {
   action: 'ec2:DescribeInstances',
   plural: 'instances',
   idFilter: 'instance-id',
-  pageSize: 200,
+  pageSize: 100,
   send: (client, input, options) =>
     client.send(new DescribeInstancesCommand({ ...input, ...managedToo }), options),
   page: paged

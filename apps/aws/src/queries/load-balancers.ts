@@ -1,9 +1,15 @@
 // What the two load balancing APIs have in common: no filter, and one unknown name fails a call.
-import { sharedQuery, type Tags } from '@bellwether/core/provider';
+import {
+  collect,
+  inChunks,
+  itemsOf,
+  sharedQuery,
+  type Page,
+  type Tags,
+} from '@bellwether/core/provider';
 import { hasCode, isDenied } from '../failures.ts';
 import type { AwsAccount, AwsContext } from '../sdk/session.ts';
 import { byId, type Lookup } from './lookup.ts';
-import { collect, inChunks, itemsOf, type Page } from './pages.ts';
 import { matching } from './tags.ts';
 
 /** The most that DescribeLoadBalancers and DescribeTags take. */

@@ -28,6 +28,7 @@ const subnet = z
     SubnetId: z.string(),
     State: z.string(),
     AvailableIpAddressCount: z.number().optional(),
+    Ipv6Native: z.boolean().optional(),
     Tags: awsTags,
   })
   .transform(({ SubnetId, Tags, ...rest }) => ({ id: SubnetId, tags: Tags, ...rest }));

@@ -2,20 +2,19 @@
 import { NoAnswerError, parseRetryAfter } from '@bellwether/core/provider';
 import * as z from 'zod';
 import { ClockSkewError, RefusedError } from '../failures.ts';
+import { awsClock } from './http.ts';
 
-/** How far AWS's clock is ahead of ours. One machine has one clock, so all sessions share it. */
-let clockOffsetMs = 0;
+const clockOffsetMs = () => awsClock.now() - Date.now();
 
-export const toLocalTime = (awsTime: Date): number => awsTime.getTime() - clockOffsetMs;
+export const toLocalTime = (awsTime: Date): number => awsTime.getTime() - clockOffsetMs();
 
 /** Sends once more, with AWS's time, if ours was refused. */
 export async function onAwsTime<T>(send: (clockOffsetMs: number) => Promise<T>): Promise<T> {
   try {
-    return await send(clockOffsetMs);
+    return await send(clockOffsetMs());
   } catch (error) {
     if (!(error instanceof ClockSkewError)) throw error;
-    clockOffsetMs = error.offsetMs;
-    return send(clockOffsetMs);
+    return send(clockOffsetMs());
   }
 }
 

@@ -31,20 +31,20 @@ function fetchBounded(request: Request, abortSignal: AbortSignal | undefined) {
   });
 }
 
-/** The deadlines of notices are on this clock. */
+/** For signatures and the deadlines of notices. AWS has one clock, so all sessions share it. */
 export const awsClock = new RemoteClock(systemClock);
 
 /** What the SDK takes as its `requestHandler`. */
 export async function handle(request: Request, options?: { abortSignal?: AbortSignal }) {
   const sentAt = awsClock.elapsed();
   const response = await fetchBounded(request, options?.abortSignal);
-  if (response.statusCode < 300) awsClock.onReply(response.headers.date, sentAt);
   // `20260102T150405Z`
   const signedAt = request.headers['x-amz-date']?.replace(/^(....)(..)(..T..)(..)/, '$1-$2-$3:$4:');
   const answeredAt = Date.parse(response.headers.date ?? '');
   const isSkewed = Math.abs(answeredAt - Date.parse(signedAt ?? '')) > MAX_SKEW_MS;
-  if (isSkewed && [400, 401, 403].includes(response.statusCode)) {
-    throw new ClockSkewError(answeredAt - Date.now());
-  }
+  const isRefusedForIt = isSkewed && [400, 401, 403].includes(response.statusCode);
+  // Any other error may be a proxy's, with a clock of its own.
+  if (response.statusCode < 300 || isRefusedForIt) awsClock.onReply(response.headers.date, sentAt);
+  if (isRefusedForIt) throw new ClockSkewError();
   return { response };
 }

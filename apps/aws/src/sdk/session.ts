@@ -22,9 +22,11 @@ export const clientOptions = (region: string) => ({
   // A profile's `auto` would ask the metadata service.
   defaultsMode: 'standard' as const,
   userAgentAppId: 'bellwether',
+  // Else SQS goes to the host in a queue's URL, whatever endpoint, FIPS or dual-stack is set.
+  useQueueUrlAsEndpoint: false,
 });
 
-interface SdkClient {
+export interface SdkClient {
   config: { systemClockOffset: number };
 }
 

@@ -16,6 +16,14 @@ const CORDONED_FOR = 'bellwether.dev/cordoned-for';
 const usualFlags = ['--poll-interval=100ms', '--listen=127.0.0.1:0'];
 const longWait = { timeoutMs: 40_000 };
 
+export const reboot = () => ({
+  id: 'instance-event-1',
+  code: 'system-reboot',
+  state: 'active',
+  description: 'The host needs a reboot',
+  notBefore: new Date(Date.now() + 5 * 60_000),
+});
+
 export function useWorkers() {
   vi.setConfig({ maxConcurrency: 6, testTimeout: 120_000 });
   let plane;

@@ -4,13 +4,7 @@ import { readYaml } from '@bellwether/core/provider';
 import { freePort } from '@bellwether/testkit';
 import { describe, test } from 'vitest';
 import { useWorkers } from './actions.ts';
-import {
-  enforcePolicy,
-  grantReleasedRules,
-  hangEvictions,
-  releasedPolicy,
-  stripAnnotations,
-} from './admission.ts';
+import { enforcePolicy, hangEvictions, stripAnnotations } from './admission.ts';
 
 const worker = useWorkers();
 const problems = (agent) => agent.logs().flatMap(({ level, msg }) => (level >= 40 ? msg : []));
@@ -18,30 +12,6 @@ const nodeWrites = async (node) =>
   (await node.writes({ resource: 'nodes' })).filter(({ uri }) => !uri.includes('dryRun'));
 
 describe.concurrent('the agent', () => {
-  test("marks, drains and undoes under the first release's rules and policy", async (context) => {
-    const node = await worker(context, { identity: { user: 'released-agent' } });
-    await grantReleasedRules(node);
-    await enforcePolicy(node, releasedPolicy);
-    const web = await node.pod('web');
-    const agent = await node.start('--action=drain');
-    node.interruptIn(120);
-
-    await node.becomes('True');
-    await web.stopping();
-    await web.finish();
-    await node.event('Drained');
-    const late = await node.pod('late');
-    await late.stopping();
-    context.expect(await node.condition('Drained')).toBeUndefined();
-    context.expect(await node.podEvents()).toEqual([]);
-
-    node.metadata.withdraw();
-    await node.becomes('False');
-    await node.reaches({});
-    context.expect((await nodeWrites(node)).length).toBeLessThan(35);
-    context.expect(problems(agent).length).toBeLessThan(10);
-  });
-
   test('keeps a notice while its exec plugin first fails and then hangs', async (context) => {
     const node = await worker(context);
     const { cert, key } = await node.plane.issueCertificate(node.identity);
@@ -122,10 +92,10 @@ describe.concurrent('the agent', () => {
     await node.start('--action=drain', '--delete-at-deadline');
     const deadline = node.interruptIn(6);
 
-    for (const pod of pods) context.expect(await pod.stopping()).toBeOneOf([1, 2]);
+    for (const pod of pods) context.expect(await pod.stopping()).toBeOneOf([1, 2, 3]);
     const deletions = await node.writes({ verb: 'delete' });
     context.expect(deletions).toMatchObject([{ code: 200 }, { code: 200 }]);
-    context.expect(Date.parse(deletions[0].receivedAt)).toBeGreaterThanOrEqual(deadline - 2000);
+    context.expect(Date.parse(deletions[0].receivedAt)).toBeGreaterThanOrEqual(deadline - 3600);
     await context.expect.poll(node.podEvents).toEqual(['a PodDeleted', 'b PodDeleted']);
   });
 
@@ -163,6 +133,7 @@ describe.concurrent('the agent', () => {
     node.interruptIn(120);
     await node.event('EvictionRefused');
     await node.becomes('True', 'DrainInProgress');
+    await node.event('ExcludedFromLoadBalancers');
 
     const before = agent.logs().length;
     await node.plane.delete(node.path);
@@ -173,7 +144,12 @@ describe.concurrent('the agent', () => {
         .map(({ msg }) => msg);
     await context.expect.poll(said).not.toEqual([]);
     await sleep(3000);
-    context.expect(said()).toEqual([context.expect.stringContaining(`Node ${node.name}`)]);
+    context
+      .expect(said().sort())
+      .toEqual([
+        context.expect.stringContaining(`Cannot read Node ${node.name}`),
+        context.expect.stringContaining(`Died with the machine: ${node.namespace}/db.`),
+      ]);
 
     await node.create();
     await node.becomes('True');

@@ -1,7 +1,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import { startTcpProxy, waitFor } from '@bellwether/testkit';
 import { describe, test } from 'vitest';
-import { EXCLUSION, useWorkers } from './actions.ts';
+import { EXCLUSION, reboot, useWorkers } from './actions.ts';
 
 const worker = useWorkers();
 const ours = { cordoned: true, cordonedFor: 'Terminating' };
@@ -53,7 +53,7 @@ describe.concurrent('a cordon', () => {
     await node.reaches({ ...ours, cordonedFor });
   });
 
-  test('is undone after a restart, even by an agent that now only marks', async (context) => {
+  test('is undone by an agent that now only marks, though the notice stands', async (context) => {
     const node = await worker(context);
     const first = await node.start(...delayedDrain);
     node.metadata.interrupt();
@@ -61,44 +61,47 @@ describe.concurrent('a cordon', () => {
     await first.stop();
 
     await node.start();
-    await node.polled();
-    context.expect(await node.state()).toEqual({ ...ours, excluded: 'true' });
-    node.metadata.withdraw();
     await node.reaches({});
     await node.event('ReturnedToLoadBalancers');
+    context.expect((await node.condition('Terminating')).status).toBe('True');
   });
 
   test('stays if a person uncordons and cordons the node again', async (context) => {
     const node = await worker(context);
+    node.metadata.instance.scheduledEvents = [reboot()];
     const agent = await node.start('--action=cordon');
-    node.metadata.interrupt();
-    await node.reaches(ours);
+    const cordonedFor = 'MaintenanceScheduled';
+    await node.reaches({ cordoned: true, cordonedFor });
 
     await node.plane.kubectl(['uncordon', node.name]);
     await node.polled();
-    context.expect(await node.state()).toEqual({ cordonedFor: 'Terminating' });
+    context.expect(await node.state()).toEqual({ cordonedFor });
     await node.plane.kubectl(['cordon', node.name]);
 
-    node.metadata.withdraw();
+    node.metadata.instance.scheduledEvents = [];
     await node.reaches({ cordoned: true });
     await node.expectSteps(agent, { Cordoned: 1 });
   });
 
-  test('that a person lifts stops the drain', async (context) => {
+  test('that a person lifts puts off a drain for maintenance, but not for a termination', async (context) => {
     const node = await worker(context);
-    const [pod, budget] = [await node.pod('db'), await node.budget('db')];
+    const [pod, budget] = [await node.pod('db', { owner: 'StatefulSet' }), await node.budget('db')];
+    node.metadata.instance.scheduledEvents = [reboot()];
     await node.start('--action=drain');
-    node.metadata.interrupt();
     await node.event('EvictionRefused');
 
-    await node.plane.patch(node.path, { spec: { unschedulable: null } });
-    for (let round = 0; round < 3; round++) await node.polled();
+    const uncordon = () => node.plane.patch(node.path, { spec: { unschedulable: null } });
+    await uncordon();
+    await node.shows('Uncordoned', { inProgress: 'False', drained: 'False' });
+    context.expect((await node.event('DrainPostponed')).type).toBe('Warning');
     await budget.allow(1);
     for (let round = 0; round < 3; round++) await node.polled();
     context.expect(await pod.state()).toBe('running');
 
-    await node.plane.patch(node.path, { spec: { unschedulable: true } });
+    node.metadata.interrupt();
     await pod.stopping();
+    await uncordon();
+    await context.expect.poll(node.isCordoned).toBe(true);
   });
 
   test("or a label of somebody else's is left as it was, and the drain goes on", async (context) => {
@@ -126,7 +129,7 @@ describe.concurrent('a cordon', () => {
     await node.plane.delete(node.path);
     const pod = await node.pod('late');
     const { metadata } = await node.plane.createNode(node.name);
-    await node.reaches(ours);
+    await node.reaches({ ...ours, excluded: 'true' });
     await pod.stopping();
     const reasons = async () =>
       (await node.events())

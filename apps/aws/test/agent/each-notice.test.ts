@@ -1,16 +1,8 @@
 // Each kind of notice under each action, from the metadata service to the pod.
 import { describe, test } from 'vitest';
-import { useWorkers } from './actions.ts';
+import { reboot, useWorkers } from './actions.ts';
 
 const worker = useWorkers();
-
-const reboot = () => ({
-  id: 'instance-event-1',
-  code: 'system-reboot',
-  state: 'active',
-  description: 'The host needs a reboot',
-  notBefore: new Date(Date.now() + 5 * 60_000),
-});
 
 const notices = {
   spot: {
@@ -39,7 +31,7 @@ const notices = {
 async function nodeWith(name, context, action, ...flags) {
   const { flag, condition, give } = notices[name];
   const node = await worker(context, { tokens: 'required' });
-  const pod = await node.pod('web');
+  const pod = await node.pod('web', { owner: 'ReplicaSet' });
   give(node.metadata);
   const agent = await node.start(`${flag}=${action}`, ...flags);
   return { node, pod, agent, condition };
@@ -50,14 +42,16 @@ async function drainedFor(name, context) {
   await pod.stopping();
   await pod.finish();
   await node.becomes('True', 'Drained');
-  await node.reaches({ cordoned: true, cordonedFor: condition });
-  return { node, agent };
+  const excluded = condition === 'Terminating' ? 'true' : undefined;
+  await node.reaches({ cordoned: true, cordonedFor: condition, excluded });
+  return { node, agent, excluded };
 }
 
 describe.concurrent('the agent', () => {
   test.for(Object.keys(notices))('drains for %s', async (name, context) => {
-    const { node, agent } = await drainedFor(name, context);
-    await node.expectSteps(agent, { Cordoned: 1, DrainStarted: 1, PodEvicted: 1, Drained: 1 });
+    const { node, agent, excluded } = await drainedFor(name, context);
+    const steps = { Cordoned: 1, DrainStarted: 1, PodEvicted: 1, Drained: 1 };
+    await node.expectSteps(agent, { ...steps, ...(excluded && { ExcludedFromLoadBalancers: 1 }) });
   });
 
   test.for(['spot', 'rebalance'])('only cordons for %s', async (name, context) => {

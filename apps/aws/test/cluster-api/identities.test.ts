@@ -16,7 +16,7 @@ const INVALID = 'False/Error/InvalidCredentials';
 const messageOf = (check) => conditionOf(check, 'Ready').message;
 
 const fixture = useCluster(awsAdapter);
-let capi, controller, capaNamespace, own;
+let capi, controller, capaNamespace, trusted, own;
 
 function addAccount() {
   const account = fixture.cloud.addAccount();
@@ -29,17 +29,19 @@ beforeAll(async () => {
   capi = new ClusterApiObjects(fixture.plane);
   await capi.install(['Cluster', 'AWSCluster', ...identityKinds]);
   capaNamespace = await fixture.plane.createNamespace();
+  trusted = await fixture.plane.createNamespace();
   own = addAccount();
-  controller = launchController(fixture, ['--cluster-api', '--capa-namespace', capaNamespace], {
+  const flags = ['--capa-namespace', capaNamespace, '--ambient-namespaces', trusted];
+  controller = launchController(fixture, ['--cluster-api', ...flags], {
     env: { ...own.secretData, AWS_EC2_METADATA_DISABLED: 'true' },
   });
 });
 afterAll(() => controller?.stop());
 
 /** A namespace and an account. Identities are cluster-wide, so their names start with the namespace. */
-async function newTenant() {
+async function newTenant(existing) {
   const { plane } = fixture;
-  const [namespace, account] = [await plane.createNamespace(), addAccount()];
+  const [namespace, account] = [existing ?? (await plane.createNamespace()), addAccount()];
   const allowedNamespaces = { list: [namespace] };
   const watch = (name) => watchCheck(plane, checkPath(namespace, name), { namespace, name });
   const putIdentity = async (kind, name, spec) => {
@@ -50,6 +52,7 @@ async function newTenant() {
   return {
     namespace,
     account,
+    watch,
     putSecret: (stringData, where = capaNamespace) =>
       plane.apply({
         apiVersion: 'v1',
@@ -223,9 +226,53 @@ describe("the controller's identity", () => {
   });
 
   it('assumes a role that has no source', async ({ expect }) => {
-    const tenant = await newTenant();
+    const tenant = await newTenant(trusted);
     const roleARN = tenant.account.addRole('reader', { trusts: [own.principal.arn] }).arn;
     await (await tenant.addCheck(await tenant.putRole('reader', { roleARN }))).until('True');
     expect(own.calls({ service: 'sts' })).toHaveLength(1);
+  });
+
+  describe('serves no check outside --ambient-namespaces', () => {
+    const credentialsRef = { kind: controllerKind, name: 'default' };
+    const UNCONFIRMED = 'Unknown/OwnerUnconfirmed';
+    beforeAll(() =>
+      capi.put(controllerKind, { name: 'default' }, { allowedNamespaces: { selector: {} } }),
+    );
+
+    const other = { id: resourceId('vpc', 2) };
+    const callsAbout = (text) => own.calls().filter(({ url }) => url.includes(text));
+
+    it('that a person wrote', async ({ expect }) => {
+      const [direct, byRole] = [await newTenant(), await newTenant()];
+      const roleARN = byRole.account.addRole('outsider', { trusts: [own.principal.arn] }).arn;
+      const checks = [
+        await direct.addCheck(credentialsRef, { vpc: other }),
+        await byRole.addCheck(await byRole.putRole('reader', { roleARN })),
+      ];
+      for (const check of checks) await check.until('False/Error/AmbientCredentialsNotAllowed');
+      expect([other.id, 'outsider'].flatMap(callsAbout)).toEqual([]);
+    });
+
+    it('that only claims an owner', async ({ expect }) => {
+      const tenant = await newTenant();
+      const spec = { credentialsRef, vpc: other };
+      const check = checkFor(tenant.account, tenant.namespace, 'prod-awscluster', spec);
+      const owner = { apiVersion: 'infrastructure.cluster.x-k8s.io/v1beta2', kind: 'AWSCluster' };
+      check.metadata.ownerReferences = [{ ...owner, name: 'prod', uid: 'none' }];
+      await fixture.plane.apply(check);
+      await (await tenant.watch('prod-awscluster')).until(UNCONFIRMED);
+      expect(callsAbout(other.id)).toEqual([]);
+    });
+
+    it('that was bound, and that a person has edited', async ({ expect }) => {
+      const tenant = await newTenant();
+      const check = await tenant.addCluster(observed);
+      await check.until('True');
+      expect(callsAbout(vpc.id)).not.toEqual([]);
+      await fixture.plane.patch(check.path, { spec: { vpc: other } });
+      await check.until(({ status }) => status.observedGeneration === 3);
+      await check.until('True');
+      expect(callsAbout(other.id)).toEqual([]);
+    });
   });
 });

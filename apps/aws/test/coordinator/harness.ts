@@ -11,7 +11,12 @@ import {
 } from '@bellwether/testkit';
 import { afterAll, beforeAll, onTestFinished, vi } from 'vitest';
 import { awsAdapter } from '../../simulator/contract-adapter.ts';
-import { beginTransition, resourceId, startAwsSimulator } from '../../simulator/index.ts';
+import {
+  beginTransition,
+  resourceId,
+  startAwsSimulator,
+  startMetadataSimulator,
+} from '../../simulator/index.ts';
 
 export const { main } = awsAdapter;
 export const REGION = 'eu-west-1';
@@ -21,12 +26,17 @@ export const LAUNCH_HOOK = { name: 'join', transition: 'LAUNCHING' };
 export const eventually = (what, probe) => waitFor(what, probe, { timeoutMs: 40_000 });
 export const minutesAgo = (minutes) => new Date(Date.now() - minutes * 60_000);
 
-const manual = readFileSync(new URL('../../../../docs/coordinator.md', import.meta.url), 'utf8');
+const manual = readFileSync(new URL('../../../../docs/aws-nodes.md', import.meta.url), 'utf8');
 
 /** What the manual's table allows for these flags. Every test runs with no more than that. */
 function actionsFor(flags) {
-  const rows = manual.split('### IAM policies')[1].split('\n');
-  const isWanted = (row) => flags.some((flag) => row.startsWith(`| \`${flag.split('=')[0]}\``));
+  const rows = manual.split('## IAM policies')[1].split('\n');
+  const valueOf = (flag) =>
+    flag
+      .slice(2)
+      .split('=')[0]
+      .replace(/-(\w)/g, (_, letter) => letter.toUpperCase());
+  const isWanted = (row) => flags.some((flag) => row.startsWith(`| \`${valueOf(flag)}\``));
   return new Set(rows.filter(isWanted).flatMap((row) => row.match(/\w+:\w+/g)));
 }
 
@@ -84,7 +94,7 @@ export function useCluster() {
           eventually(`the Event ${reason}`, async () =>
             (await eventsOfNode(plane, name)).find((event) => event.reason === reason),
           ),
-        pod: (spec) => createPod(plane, name, { namespace, nodeName: name, spec }),
+        pod: (spec, owner) => createPod(plane, name, { namespace, nodeName: name, spec, owner }),
         budget: () => createBudget(plane, { namespace, app: name }),
         writes: () => plane.writes({ user, name, resource: 'nodes' }),
       };
@@ -128,6 +138,19 @@ export function useFleet() {
         account.principal.allowed = actionsFor(flags);
         return cluster.startWith({ ...cloud.env, ...account.secretData }, flags);
       },
+      /** Gives its metadata service. */
+      async startAgent({ name }, ...flags) {
+        const metadata = await startMetadataSimulator();
+        onTestFinished(metadata.close);
+        const kubeconfig = await cluster.plane.nodeKubeconfig(name);
+        const own = [
+          `--kubeconfig=${kubeconfig}`,
+          `--node-name=${name}`,
+          `--metadata-url=${metadata.url}`,
+        ];
+        cluster.launch(['agent', ...own, '--poll-interval=50ms', '--action=drain', ...flags]);
+        return metadata;
+      },
       polled: (operation, times = 3) => morePolls(() => [calls(operation)], times),
       deleted: (message) => eventually('a message to go', () => !queue.messages.has(message)),
       async addNode({ register = true, group = workers, ...fields } = {}) {
@@ -143,7 +166,7 @@ export function useFleet() {
           instance,
           member,
           scaleIn: (state) => beginTransition(group, member, 'TERMINATING', state),
-          launch: () => beginTransition(group, member, 'LAUNCHING'),
+          launch: (state) => beginTransition(group, member, 'LAUNCHING', state),
         };
       },
     };

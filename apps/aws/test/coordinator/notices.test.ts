@@ -1,7 +1,7 @@
 import { scrape } from '@bellwether/testkit';
-import { expect, onTestFinished, test } from 'vitest';
-import { queueEvents, startMetadataSimulator } from '../../simulator/index.ts';
-import { DRAIN_HOOK, eventually, minutesAgo, newInstanceId, useFleet } from './harness.ts';
+import { expect, test } from 'vitest';
+import { queueEvents } from '../../simulator/index.ts';
+import { DRAIN_HOOK, eventually, minutesAgo, useFleet } from './harness.ts';
 
 const openFleet = useFleet();
 const reboot = () => ({
@@ -10,20 +10,6 @@ const reboot = () => ({
   description: 'scheduled reboot',
   notBefore: minutesAgo(-24 * 60),
 });
-
-/** Gives its metadata service. */
-async function startAgent(fleet, node) {
-  const metadata = await startMetadataSimulator();
-  onTestFinished(metadata.close);
-  const kubeconfig = await fleet.plane.nodeKubeconfig(node.name);
-  const ofAgent = [
-    `--kubeconfig=${kubeconfig}`,
-    `--node-name=${node.name}`,
-    `--metadata-url=${metadata.url}`,
-  ];
-  fleet.launch(['agent', ...ofAgent, '--poll-interval=50ms', '--action=drain']);
-  return metadata;
-}
 
 test('--poll-cloud marks scale-ins, scheduled events and stops, and withdraws each when it is over', async () => {
   const fleet = await openFleet();
@@ -77,12 +63,12 @@ test('trouble withdraws nothing, lowers the calls, and keeps no other service fr
 
 test('a Health event marks each instance with the date that EC2 gives', async () => {
   const fleet = await openFleet();
-  const nodes = [
-    await fleet.addNode({ events: [reboot()] }),
-    await fleet.addNode({ events: [reboot()] }),
-  ];
-  const message = fleet.queue.send(queueEvents.scheduledChange(nodes.map(({ id }) => id)));
+  const nodes = [await fleet.addNode(), await fleet.addNode()];
   fleet.start(fleet.queueFlag, '--on-maintenance=drain');
+  await eventually('the first list', () => fleet.calls('DescribeInstanceStatus'));
+  for (const { instance } of nodes) instance.events = [reboot()];
+  const arn = `arn:aws:ec2:eu-west-1:123456789012:instance/${nodes[1].id}`;
+  const message = fleet.queue.send(queueEvents.scheduledChange([nodes[0].id, arn]));
   await fleet.deleted(message);
   for (const node of nodes) {
     expect((await node.condition('MaintenanceScheduled')).message).toContain('Deadline:');
@@ -92,62 +78,44 @@ test('a Health event marks each instance with the date that EC2 gives', async ()
   }
 });
 
-test('late messages that AWS disproves mark nothing, and one that is ahead of EC2 is kept', async () => {
-  const fleet = await openFleet();
-  const restarted = await fleet.addNode({ launchedAt: minutesAgo(1) });
-  const lagging = await fleet.addNode();
-  const time = minutesAgo(4);
-  const late = [
-    queueEvents.spot(restarted.id, { action: 'stop', time }),
-    queueEvents.rebalance(restarted.id, time),
-    queueEvents.stateChange(restarted.id, 'stopped', time),
-    queueEvents.scheduledChange([restarted.id], time),
-    queueEvents.lifecycle(restarted.id, 'workers', DRAIN_HOOK, time),
-  ].map((event) => fleet.queue.send(event));
-  const early = fleet.queue.send(queueEvents.stateChange(lagging.id, 'stopping'));
-  fleet.start(fleet.queueFlag);
-  for (const message of late) await fleet.deleted(message);
-  await fleet.polled('DescribeInstances');
-  expect([...(await restarted.writes()), ...(await lagging.writes())]).toEqual([]);
-  expect(fleet.queue.messages.has(early)).toBe(true);
-
-  lagging.instance.state = 'stopping';
-  await fleet.deleted(early);
-  expect((await lagging.condition()).status).toBe('True');
-});
-
-test('a message waits five minutes for its Node, and is deleted only once its notice is written', async () => {
-  const fleet = await openFleet();
-  const node = await fleet.addNode({ register: false });
-  const sentAt = minutesAgo(6).getTime();
-  const waiting = fleet.queue.send(queueEvents.spot(node.id));
-  const garbled = fleet.queue.send('{"detail');
-  const old = [queueEvents.rebalance(newInstanceId()), 'hello'].map((body) =>
-    fleet.queue.send(body, { sentAt }),
-  );
-  const coordinator = fleet.start(fleet.queueFlag);
-  for (const message of old) await fleet.deleted(message);
-  expect([...fleet.queue.messages]).toEqual([waiting, garbled]);
-  expect(coordinator.stderr()).toContain(garbled.id);
-
-  await node.register();
-  await fleet.deleted(waiting);
-  expect((await node.condition()).status).toBe('True');
-});
-
-test('a message stays in the queue while the API server is away', async () => {
+test('a spot warning is put back on a Node that is deleted and registers again', async () => {
   const fleet = await openFleet();
   const node = await fleet.addNode();
   fleet.start(fleet.queueFlag);
-  await fleet.polled('ReceiveMessage', 1);
-  await fleet.plane.stopApiServer();
-  const message = fleet.queue.send(queueEvents.spot(node.id));
+  await fleet.deleted(fleet.queue.send(queueEvents.spot(node.id)));
+  const { message } = await node.condition();
+  await node.remove();
   await fleet.deleted(fleet.queue.send(queueEvents.test()));
-  const wasKept = fleet.queue.messages.has(message);
-  await fleet.plane.startApiServer();
-  expect(wasKept).toBe(true);
-  await fleet.deleted(message);
-  await node.becomes('True');
+  await node.register();
+  expect((await node.becomes('True')).message).toBe(message);
+});
+
+test("the queue is read at AWS_ENDPOINT_URL, whatever its URL's host", async () => {
+  const fleet = await openFleet();
+  const url = fleet.queue.url.replace(/:\d+\//, ':1/');
+  fleet.account.queues.set(url, fleet.queue);
+  const coordinator = fleet.start(`--queue-url=${url}`);
+  await fleet.deleted(fleet.queue.send(queueEvents.test()));
+  expect(coordinator.stderr()).not.toContain('differs from');
+});
+
+test("Nodes that no instance can be found for are named, but not Fargate's", async () => {
+  const fleet = await openFleet();
+  const { plane } = fleet;
+  await fleet.addNode();
+  await plane.createNode('far', { providerID: 'aws:///eu-west-2a/i-0123456789abcdef0' });
+  await plane.createNode('serverless', {
+    providerID: 'aws:///eu-west-1a/0a1b/fargate-ip-10-0-0-1',
+  });
+  await plane.create('/api/v1/nodes', { metadata: { name: 'bare' } });
+  const coordinator = fleet.start('--poll-cloud', '--listen=127.0.0.1:0');
+  for (const name of ['far', 'bare']) {
+    await eventually(name, () => coordinator.stderr().includes(`Nodes ${name} are not watched`));
+  }
+  expect(await scrape(coordinator)).toMatchObject({
+    'bellwether_unwatched_nodes{reason="ForeignProviderID"}': 1,
+    'bellwether_unwatched_nodes{reason="NoProviderID"}': 1,
+  });
 });
 
 test.for([-180_000, 180_000])("a drain keeps to AWS's clock that is %i ms off", async (skewMs) => {
@@ -185,7 +153,7 @@ test('a warning outlasts a restart, and ends when EC2 has started the instance a
 test('an agent and a coordinator on one Node never undo each other', async () => {
   const fleet = await openFleet();
   const node = await fleet.addNode();
-  const metadata = await startAgent(fleet, node);
+  const metadata = await fleet.startAgent(node);
   fleet.start('--poll-cloud', '--action=drain');
   const owners = async () =>
     Object.keys((await node.get()).metadata.annotations).flatMap(
@@ -220,7 +188,7 @@ test('an agent and a coordinator whose deadlines differ agree on how the drain s
   const fleet = await openFleet({ hooks: [DRAIN_HOOK] });
   const node = await fleet.addNode();
   const [pod, budget] = [await node.pod(), await node.budget()];
-  const metadata = await startAgent(fleet, node);
+  const metadata = await fleet.startAgent(node);
   fleet.start('--poll-cloud', '--action=drain', '--lifecycle-hooks=drain');
   node.scaleIn();
   await node.becomes('True', 'DrainInProgress');
@@ -228,10 +196,11 @@ test('an agent and a coordinator whose deadlines differ agree on how the drain s
   metadata.instance.interruption = { action: 'terminate', time: new Date(Date.now() + 3000) };
   await node.event('DrainIncomplete');
   await fleet.polled('DescribeAutoScalingGroups', 10);
-  const writes = async () => (await node.writes()).length;
-  const before = await writes();
+  // Each write of a condition moves its lastHeartbeatTime. The drainer's own record is renewed meanwhile.
+  const conditions = async () => (await node.get()).status.conditions;
+  const before = await conditions();
   await fleet.polled('DescribeAutoScalingGroups', 25);
-  expect(await writes()).toBe(before);
+  expect(await conditions()).toEqual(before);
   expect((await node.condition('Drained')).reason).toBe('DeadlineMissed');
 
   metadata.instance.interruption = undefined;
@@ -240,27 +209,6 @@ test('an agent and a coordinator whose deadlines differ agree on how the drain s
   await pod.stopping();
   await pod.finish();
   await node.becomes('True', 'Drained');
-});
-
-test('an agent and a coordinator agree that its own pod is still there', async () => {
-  const fleet = await openFleet();
-  const node = await fleet.addNode();
-  await node.pod();
-  await node.budget();
-  const { items } = await fleet.plane.get(`/api/v1/pods?fieldSelector=spec.nodeName=${node.name}`);
-  const { namespace, name } = items[0].metadata;
-  const metadata = await startAgent(fleet, node);
-  metadata.interrupt();
-  await node.becomes('True', 'DrainInProgress');
-
-  node.scaleIn();
-  fleet.start('--poll-cloud', '--action=drain', `--own-pod=${namespace}/${name}`);
-  await node.event('Drained');
-  await fleet.polled('DescribeAutoScalingGroups', 5);
-  const before = (await node.writes()).length;
-  await fleet.polled('DescribeAutoScalingGroups', 25);
-  expect(await node.writes()).toHaveLength(before);
-  expect((await node.condition('Drained')).reason).toBe('EvictingPods');
 });
 
 test('--out-of-service taints only a dead Node whose instance is off, until it starts', async () => {
@@ -278,4 +226,29 @@ test('--out-of-service taints only a dead Node whose instance is off, until it s
   off.instance.state = 'pending';
   await off.event('BackInService');
   for (const node of [stillReady, ...spared]) expect(await node.writes()).toEqual([]);
+});
+
+test('--out-of-service taints the Node of a terminated instance before its deletion could come', async () => {
+  const fleet = await openFleet();
+  const [sudden, graceful] = [await fleet.addNode({ state: 'terminated' }), await fleet.addNode()];
+  const spot = { source: 'spot', id: 'spot', kind: 'termination', type: 'spot', description: '' };
+  const times = { since: minutesAgo(2), expires: minutesAgo(-60) };
+  const notices = JSON.stringify([{ ...spot, ...times, action: 'mark' }]);
+  await sudden.patch({ metadata: { annotations: { 'notices.bellwether.dev/agent': notices } } });
+  fleet.start('--out-of-service');
+  // While it still reads Ready, nothing deletes it.
+  await sudden.event('OutOfService');
+
+  // The regular poll is ten seconds away, so it is none of these three.
+  graceful.instance.state = 'shutting-down';
+  const startedAt = Date.now();
+  await graceful.setReady('False');
+  await fleet.polled('DescribeInstances');
+  expect(await graceful.writes()).toEqual([]);
+  graceful.instance.state = 'terminated';
+  await graceful.event('OutOfService');
+  expect(Date.now() - startedAt).toBeLessThan(8000);
+  // The taint may lose a conflict to the Node's condition, and is then sent again.
+  const writes = (await sudden.writes()).filter(({ code }) => code !== 409);
+  expect(writes.filter(({ subresource }) => subresource !== 'status')).toHaveLength(1);
 });

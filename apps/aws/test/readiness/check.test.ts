@@ -193,6 +193,17 @@ it('a group that is deleted between two calls needs no person', async () => {
   await fixture.expectVerdicts([[pool, vanishing, 'False/Warning/AutoScalingGroupBelowCapacity']]);
 });
 
+it('a selected group below its capacity is not ready if its history may not be read', async () => {
+  const unreadable = (account) => {
+    Object.assign(account.autoScalingGroups.get('workers'), { desired: 2 });
+    account.deny('autoscaling:DescribeScalingActivities');
+  };
+  const selected = { autoScalingGroup: { tags: { cluster: 'prod' } } };
+  await fixture.expectVerdicts([
+    [selected, unreadable, 'False/Warning/AutoScalingGroupBelowCapacity', 'Allow autoscaling:'],
+  ]);
+});
+
 it("keeps AWS's explanation of a code that it does not know", async () => {
   const refusal = meeting({ kind: 'status', status: 400, code: 'NewInThisYear' });
   const text = 'NewInThisYear: "The request could not be served."';
@@ -206,7 +217,7 @@ it("knows each service's throttling, and caps pages and replies", async () => {
   await fixture.expectVerdicts(
     [
       ...[vpc, pool, balancer, classic, eks].map((spec) => [spec, throttle, 'Unknown/Throttled']),
-      [vpc, meeting({ kind: 'endlessPaging' }), 'Unknown/CloudUnreachable', 'more than 100 pages'],
+      [vpc, meeting({ kind: 'endlessPaging' }), 'Unknown/CloudUnreachable', 'within 100 pages'],
       [vpc, meeting({ kind: 'huge' }), 'Unknown/CloudUnreachable', 'more than 8 MiB'],
       [vpc, meeting({ kind: 'foreignRedirect' }), 'Unknown/CloudUnreachable', '307'],
     ],

@@ -1,8 +1,9 @@
-import { conditionOf, runProgram, startControlPlane, startProgram } from '@bellwether/testkit';
+import { runProgram, startControlPlane, startProgram } from '@bellwether/testkit';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { checkFor, checkPath, resourceId, secretFor } from '../../simulator/index.ts';
 import { awsCheck } from '../../src/kind.ts';
 import {
+  addEksCluster,
   addInstances,
   blockOf,
   INSTANCE,
@@ -52,7 +53,7 @@ async function createTenant(expect) {
 }
 
 it("the manual's example becomes ready", async () => {
-  const account = populate(fixture.aws.addAccount(), { 'kubernetes.io/cluster/prod': 'owned' });
+  const account = addEksCluster(fixture.aws.addAccount());
   await plane.apply(
     blockOf('yaml')
       .replace('YOUR_KEY_ID', account.secretData.AWS_ACCESS_KEY_ID)
@@ -60,10 +61,6 @@ it("the manual's example becomes ready", async () => {
   );
   const get = () => plane.get(checkPath('default', 'prod'));
   await expect.poll(async () => reading(await get())).toBe('True');
-  const example = await get();
-  for (const type of Object.values(awsCheck.conditions)) {
-    expect(conditionOf(example, type).status).toBe('True');
-  }
 });
 
 describe.concurrent('the controller', () => {

@@ -1,7 +1,18 @@
+import { readYaml } from '@bellwether/core/provider';
 import { runProgram } from '@bellwether/testkit';
 import { expect, it } from 'vitest';
 import { resourceId } from '../../simulator/index.ts';
-import { main, populate, SELECTED, specsIn, TAGS, useAws } from './harness.ts';
+import {
+  addEksCluster,
+  blockOf,
+  main,
+  populate,
+  SELECTED,
+  specsIn,
+  SUBNET,
+  TAGS,
+  useAws,
+} from './harness.ts';
 
 const fixture = useAws();
 const region = 'eu-west-1';
@@ -19,20 +30,63 @@ it('writes a selector for each section that has a match, which check takes', asy
   const { classic, ...others } = SELECTED;
   const loadBalancer = { tags: TAGS, minHealthyTargets: 1 };
   expect(specsIn(stdout), stderr).toEqual({
-    prod: Object.assign({ region }, ...Object.values(others), { loadBalancer }),
+    prod: Object.assign({ region }, ...Object.values(others), {
+      loadBalancer,
+      subnets: { tags: TAGS, minFreeAddresses: 1 },
+    }),
     'prod-classic': { region, loadBalancer: { ...classic.loadBalancer, minHealthyTargets: 1 } },
   });
   expect(await runAs(account, ['check', '-f', '-'], stdout)).toMatchObject({ code: 0 });
 });
 
-it('leaves out what has no match, no targets or no permission', async () => {
+const reasonsIn = (tree) => tree.match(/(?<=[●✘] \w+Ready +)\w+/g);
+
+it('notices one of two that is lost, and a subnet that is full', async () => {
+  const account = populate(fixture.aws.addAccount());
+  const { natGateways, autoScalingGroups, loadBalancers, eksClusters, subnets } = account;
+  const twins = [
+    [autoScalingGroups, 'twin'],
+    [eksClusters, 'twin'],
+    [loadBalancers, 'twin'],
+    [natGateways, resourceId('nat', 2)],
+  ];
+  for (const [kind, id] of twins) kind.set(id, structuredClone([...kind.values()][0]));
+  natGateways.set(resourceId('nat', 3), { state: 'deleted', tags: TAGS });
+  const { stdout } = await discoverIn(account);
+  const check = () => runAs(account, ['check', '-f', '-'], stdout);
+  expect(await check()).toMatchObject({ code: 0 });
+
+  for (const [kind, id] of twins) kind.delete(id);
+  subnets.get(SUBNET).freeAddresses = 0;
+  expect(reasonsIn((await check()).stdout)).toEqual([
+    'AutoScalingGroupNotFound',
+    'EksClusterTooFewReady',
+    'LoadBalancerTooFewReady',
+    'NatGatewayTooFewReady',
+    'SubnetAddressesLow',
+  ]);
+});
+
+it('leaves out what has no match, and targets that are yet to come', async () => {
   const account = fixture.aws.addAccount();
-  account.loadBalancers.set('api', { state: 'active', tags: TAGS });
-  account.deny('eks:ListClusters');
-  const { stdout, stderr } = await discoverIn(account);
-  expect(specsIn(stdout)).toEqual({ prod: { region, loadBalancer: { tags: TAGS } } });
-  expect(stderr).toContain('Leaving out eksCluster: eks:ListClusters is not allowed.');
+  account.loadBalancers.set('api', { state: 'active', targetGroups: { web: [] }, tags: TAGS });
+  const { code, stdout, stderr } = await discoverIn(account);
+  expect([code, specsIn(stdout)]).toEqual([0, { prod: { region, loadBalancer: { tags: TAGS } } }]);
   expect(stderr).toContain('Leaving out minHealthyTargets');
+});
+
+it.for([
+  ['no healthy target', undefined, 0, 'LoadBalancerTargetsLow'],
+  ['targets that it may not read', 'elasticloadbalancing:DescribeTargetHealth', 3, 'Unauthorized'],
+  ['a section that it may not read', 'elasticloadbalancing:DescribeTags', 3, 'Unauthorized'],
+])('writes no ready check with %s', async ([, action, code, reason]) => {
+  const account = populate(fixture.aws.addAccount());
+  account.loadBalancers.get('api').targetGroups = { web: [{ state: 'unhealthy' }], idle: [] };
+  if (action) account.deny(action);
+  const found = await discoverIn(account);
+  expect(found).toMatchObject({ code, stderr: action ? expect.stringContaining(action) : '' });
+  const { stdout } = await runAs(account, ['check', '-f', '-'], found.stdout);
+  expect(reasonsIn(stdout)[0]).toBe(reason);
 });
 
 it('prints no check when nothing matches, or it may not or cannot look', async () => {
@@ -50,6 +104,40 @@ it('prints no check when nothing matches, or it may not or cannot look', async (
     failure(1, 'throttling'),
     failure(3, 'gave no credentials'),
     failure(2, 'Give --region'),
+  ]);
+});
+
+it("asks EKS for a cluster's parts, and writes the manual's example", async () => {
+  const account = addEksCluster(fixture.aws.addAccount());
+  const { stdout, stderr } = await runAs(account, ['discover', '--eks-cluster', 'prod']);
+  const example = readYaml('example', blockOf('yaml')).at(-1).value.spec;
+  expect(specsIn(stdout), stderr).toEqual({ prod: { ...example, credentialsRef: undefined } });
+  expect(await runAs(account, ['check', '-f', '-'], stdout)).toMatchObject({ code: 0 });
+});
+
+it("takes in the node groups' own subnets, and says why it finds no cluster", async () => {
+  const [account, denied] = [1, 2].map(() => addEksCluster(fixture.aws.addAccount()));
+  const [own, leaving, group] = ['subnet-00000001', 'subnet-00000002', 'sg-00000001'];
+  const { nodeGroups, subnets, vpc } = account.eksClusters.get('prod');
+  nodeGroups.own = { subnets: [own] };
+  nodeGroups.old = { subnets: [leaving], status: 'DELETING' };
+  vpc.securityGroupIds = [group];
+  denied.deny('eks:DescribeCluster');
+  const named = (who, ...args) => runAs(who, ['discover', '--eks-cluster', ...args]);
+  const [found, ...failures] = await Promise.all([
+    named(account, 'prod'),
+    named(account, 'other'),
+    named(denied, 'prod'),
+    named(account, 'prod', '--tag', 'a=b'),
+  ]);
+  expect(specsIn(found.stdout).prod).toMatchObject({
+    subnets: { ids: [own, ...subnets] },
+    securityGroups: { ids: [group, vpc.clusterSecurityGroupId] },
+  });
+  expect(failures).toMatchObject([
+    { code: 1, stderr: expect.stringContaining('EKS cluster other not found in eu-west-1') },
+    { code: 3, stderr: expect.stringContaining('Allow eks:DescribeCluster') },
+    { code: 2, stderr: expect.stringContaining('or --eks-cluster NAME or') },
   ]);
 });
 
@@ -94,13 +182,43 @@ it('groups a state by region, with no credentials and none of its secrets', asyn
     'eu-west-1-b': { region, autoScalingGroup: { name: 'b', minReady: 0 } },
     'us-east-2': {
       region: 'us-east-2',
-      subnets: { ids: [subnet] },
+      subnets: { ids: [subnet], minFreeAddresses: 1 },
       natGateways: { ids: [nat] },
       loadBalancer: { name: 'old', classic: true },
     },
   });
   expect(stdout + stderr).not.toContain('hunter2');
   expect(code).toBe(0);
+});
+
+it('asks for a healthy target where the state gives every target group one', async () => {
+  const forward = (group) => [{ target_group_arn: group }];
+  const balancer = (name, group) => [
+    resource('aws_lb', { name, region, arn: name }),
+    resource('aws_lb_listener', {
+      arn: `of-${name}`,
+      load_balancer_arn: name,
+      default_action: forward(group),
+    }),
+  ];
+  const { stdout, stderr } = await fromState([
+    ...balancer('attached', 'a'),
+    ...balancer('scaled', 'b'),
+    ...balancer('partly', 'a'),
+    resource('aws_lb_listener_rule', { listener_arn: 'of-partly', action: forward('empty') }),
+    resource('aws_lb_target_group_attachment', { target_group_arn: 'a' }),
+    resource('aws_autoscaling_group', { name: 'b', region, min_size: 1, target_group_arns: ['b'] }),
+    resource('aws_elb', { name: 'old', region, instances: [resourceId('i', 1)] }),
+  ]);
+  expect(
+    Object.values(specsIn(stdout)).flatMap((spec) => spec.loadBalancer ?? []),
+    stderr,
+  ).toEqual([
+    { name: 'attached', minHealthyTargets: 1 },
+    { name: 'scaled', minHealthyTargets: 1 },
+    { name: 'partly' },
+    { name: 'old', classic: true, minHealthyTargets: 1 },
+  ]);
 });
 
 it('keeps accounts apart, and asks for a region that the state lacks', async () => {

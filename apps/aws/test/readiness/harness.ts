@@ -49,6 +49,20 @@ export function populate(account, tags = TAGS) {
   return account;
 }
 
+/** The cluster of the manual's example, tagged only where EKS does it. */
+export function addEksCluster(account) {
+  const tags = { 'kubernetes.io/cluster/prod': 'owned' };
+  const vpc = { vpcId: 'vpc-0a1b2c3d', clusterSecurityGroupId: 'sg-3d4e5f6a' };
+  const subnets = ['subnet-1b2c3d4e', 'subnet-2c3d4e5f'];
+  account.vpcs.set(vpc.vpcId, { state: 'available' });
+  for (const id of subnets) account.subnets.set(id, { state: 'available' });
+  account.securityGroups.set(vpc.clusterSecurityGroupId, { tags });
+  account.instances.set(INSTANCE, { state: 'running', tags });
+  account.autoScalingGroups.set('eks-workers', { desired: 1, instances: [{}], tags });
+  account.eksClusters.set('prod', { vpc, subnets, nodeGroups: { workers: { subnets } } });
+  return account;
+}
+
 export function addInstances(account, count) {
   const ids = Array.from({ length: count }, (_, index) => resourceId('i', index + 1));
   for (const id of ids) account.instances.set(id, { state: 'running' });
@@ -107,6 +121,6 @@ export function useAws(options) {
 
 /** The first code block of a language in the manual. */
 export const blockOf = (language) =>
-  readFileSync(new URL('../../../../docs/aws.md', import.meta.url), 'utf8')
+  readFileSync(new URL('../../../../docs/aws-checks.md', import.meta.url), 'utf8')
     .split(`\`\`\`${language}\n`)[1]
     .split('```')[0];

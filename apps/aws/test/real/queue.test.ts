@@ -62,7 +62,7 @@ test('a spot warning through an EventBridge rule drains the Node', async () => {
 
 test('a rebalance recommendation through SNS drains the Node', async () => {
   const { name, arn, node, holds } = await setUp('--on-rebalance=drain');
-  const pod = await node.pod();
+  const pod = await node.pod({}, 'ReplicaSet');
   const [TopicArn] = (await call('sns', 'CreateTopic', { Name: name }))('TopicArn');
   await call('sns', 'Subscribe', { TopicArn, Protocol: 'sqs', Endpoint: arn });
   await call('sns', 'Publish', {

@@ -69,7 +69,7 @@ output "spec" {
   value = {
     region           = "${REGION}"
     vpc              = { id = module.network.vpc }
-    subnets          = { ids = module.network.subnets }
+    subnets          = { ids = module.network.subnets, minFreeAddresses = 1 }
     securityGroups   = { ids = [aws_security_group.nodes.id] }
     natGateways      = { ids = [aws_nat_gateway.this.id] }
     instances        = { ids = aws_instance.bastion[*].id }
@@ -99,7 +99,10 @@ test('both forms of a real state give the check of what it manages', async () =>
   ]);
   const wanted = JSON.parse(shown).values.outputs.spec.value;
   expect(specsIn(fromShown.stdout), fromShown.stderr).toEqual({ [REGION]: wanted });
-  expect(fromState).toMatchObject({ code: 0, stdout: fromShown.stdout, stderr: '' });
+  expect(fromState).toMatchObject({ code: 0, stdout: fromShown.stdout, stderr: fromShown.stderr });
+  expect(fromState.stderr).toMatch(
+    /data sources.*aws_vpc\.foreign.*\n.*aws_eip, aws_launch_template/,
+  );
 
   const checked = await runProgram(main, ['check', '-f', '-'], { env, input: fromShown.stdout });
   expect(checked.code, checked.stdout).toBe(0);

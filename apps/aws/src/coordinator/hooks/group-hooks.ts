@@ -1,47 +1,76 @@
-import { messageOf, type Context } from '@bellwether/core/provider';
+import { messageOf, SayOnce, type Context } from '@bellwether/core/provider';
+import type { AutoScaling } from '../../queries/lifecycle.ts';
 import type { AwsCoordinatorFlags } from '../flags.ts';
-import type { AutoScaling } from '../sdk/auto-scaling.ts';
-import type { Hook, Transition } from './lifecycle.ts';
+import type { Hook, Transition } from '../lifecycle.ts';
 
 /** In polls, so that a scale-in of many instances asks once. */
-const keepForPolls = 3;
+const freshForPolls = 3;
+const readAheadEveryMs = 1_800_000;
+const forgetAfterMs = 3_600_000;
 
-/** Which of the hooks that the flags name each group has. */
+const flagNames = { launch: '--launch-hooks', termination: '--lifecycle-hooks' };
+
+/** A flag's names hold no other character that means something here. */
+const matcherOf = (patterns: readonly string[]) =>
+  new RegExp(`^(${patterns.map((pattern) => pattern.replace(/\*+/g, '.*')).join('|')})$`);
+
+/** Which of each group's hooks the flags name. */
 export class GroupHooks {
   readonly #read = new Map<string, { at: number; hooks: Hook[] | undefined }>();
+  readonly #said = new SayOnce();
 
   constructor(
     private readonly api: Pick<AutoScaling, 'hooksOf'>,
-    private readonly flags: AwsCoordinatorFlags,
+    private readonly flags: Pick<
+      AwsCoordinatorFlags,
+      'launchHooks' | 'lifecycleHooks' | 'pollInterval'
+    >,
     private readonly context: Context,
   ) {}
 
-  namesFor(transition: Transition): readonly string[] {
+  patternsFor(transition: Transition): readonly string[] {
     return transition === 'launch' ? this.flags.launchHooks : this.flags.lifecycleHooks;
   }
 
-  /** None while they can't be read, which must not keep a Node from its mark. */
+  /** For a group whose instance is in this transition. */
   async of(group: string, transition: Transition, signal: AbortSignal): Promise<Hook[]> {
-    const names = this.namesFor(transition);
-    if (names.length === 0) return [];
-    const now = this.context.clock.elapsed();
-    for (const [name, { at }] of this.#read) {
-      if (now - at > keepForPolls * this.flags.pollInterval) this.#read.delete(name);
+    const patterns = this.patternsFor(transition);
+    if (patterns.length === 0) return [];
+    const read = await this.#all(group, freshForPolls * this.flags.pollInterval, signal);
+    const all = read.filter((hook) => hook.transition === transition);
+    const matcher = matcherOf(patterns);
+    const ours = all.filter(({ name }) => matcher.test(name));
+    const others = all.flatMap((hook) => (ours.includes(hook) ? [] : hook.name)).join(', ');
+    if (others && this.#said.isNew(`${transition} ${group}`, others)) {
+      this.context.log[ours.length > 0 ? 'info' : 'warn'](
+        { group },
+        `Instances of ${group} wait for hooks that ${flagNames[transition]} does not name, and which are left alone: ${others}.`,
+      );
     }
-    const read = this.#read.get(group) ?? { at: now, hooks: await this.#fetch(group, signal) };
-    this.#read.set(group, read);
-    return (read.hooks ?? []).filter(
-      (hook) => hook.transition === transition && names.includes(hook.name),
-    );
+    return ours;
   }
 
-  async #fetch(group: string, signal: AbortSignal): Promise<Hook[] | undefined> {
-    try {
-      return await this.api.hooksOf(group, signal);
-    } catch (error) {
+  /** A scale-in whose hook is unknown has no deadline, and its pods would be given no time. */
+  async readAhead(groups: Iterable<string>, signal: AbortSignal): Promise<void> {
+    if (this.flags.lifecycleHooks.length === 0) return;
+    for (const group of groups) {
+      const isKnown = this.#read.get(group)?.hooks !== undefined;
+      await this.#all(group, isKnown ? readAheadEveryMs : 0, signal);
+    }
+  }
+
+  /** While they can't be read the last answer stands: a Node needs its mark, and a hook its heartbeats. */
+  async #all(group: string, freshForMs: number, signal: AbortSignal): Promise<Hook[]> {
+    const now = this.context.clock.elapsed();
+    for (const [name, { at }] of this.#read) if (now - at > forgetAfterMs) this.#read.delete(name);
+    const last = this.#read.get(group);
+    if (last && now - last.at < freshForMs) return last.hooks ?? [];
+    const hooks = await this.api.hooksOf(group, signal).catch((error: unknown) => {
       signal.throwIfAborted();
       this.context.log.warn({ group }, `Cannot read the hooks of ${group}: ${messageOf(error)}`);
-      return undefined;
-    }
+      return last?.hooks;
+    });
+    this.#read.set(group, { at: now, hooks });
+    return hooks ?? [];
   }
 }

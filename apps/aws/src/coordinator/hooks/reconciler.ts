@@ -1,24 +1,15 @@
 import {
   backoffDelay,
+  Controller,
   messageOf,
-  sleep,
   type Cluster,
-  type Context,
-  type DrainOutcome,
-  type HookWait,
+  type FleetContext,
+  type Result,
 } from '@bellwether/core/provider';
+import { isInactive, type AutoScaling } from '../../queries/lifecycle.ts';
 import type { AwsCoordinatorFlags } from '../flags.ts';
-import { CallError } from '../sdk/access.ts';
-import type { AutoScaling } from '../sdk/auto-scaling.ts';
-import {
-  needsHeartbeats,
-  reasonToComplete,
-  scaleInId,
-  type Hook,
-  type Transition,
-} from './lifecycle.ts';
+import { heldUntil, releaseOf, type Hold } from './hold.ts';
 
-const tickMs = 250;
 /** So that two heartbeats may fail. */
 const heartbeatsPerTimeout = 3;
 /** A Node that is deleted may be registered again, so it has to stay away for this many polls. */
@@ -27,16 +18,7 @@ const retry = { baseMs: 1000, maxMs: 60_000 };
 /** For a hook that is not active though its instance waits: as a rule another hook holds that. */
 const inactiveRetry = { baseMs: 10_000, maxMs: 600_000 };
 
-/** An instance that Auto Scaling says is waiting, in a group that has some of our hooks. */
-export interface Waiting {
-  id: string;
-  group: string;
-  transition: Transition;
-  hooks: readonly Hook[];
-  deadline: number | undefined;
-}
-
-/** One of the two calls for a hook. Times here are on the clock's `elapsed`. */
+/** One of the two calls for a hook. */
 interface Attempts {
   nextAt: number;
   failures: number;
@@ -44,170 +26,189 @@ interface Attempts {
   isInactive?: boolean;
 }
 
-interface Action {
-  hook: Hook;
+/** Its own times are on the clock's `elapsed`. */
+interface Progress extends Hold {
   heartbeat: Attempts;
   completion: Attempts;
-  isBusy: boolean;
-  isDone: boolean;
-}
-
-interface Wait extends Waiting {
-  actions: Action[];
   seenAt: number;
   /** When the last read that showed it waiting began. */
   confirmedAt: number;
   dueSince?: number | undefined;
   withoutNodeSince?: number | undefined;
+  isDone?: boolean;
 }
 
-/** Sends heartbeats for our hooks while their Nodes drain, and completes each when its time has come. */
+interface Leading {
+  cluster: Cluster;
+  signal: AbortSignal;
+  /** Has Auto Scaling asked about the instances that wait, for `update`. */
+  readSoon: () => void;
+}
+
+const keyOf = ({ id, state, hook }: Hold) => `${id} ${state} ${hook.name}`;
+
+/**
+ * Sends heartbeats for our hooks while their Nodes drain, and completes each when its time has come.
+ * It outlasts the leadership, which ends whenever the API server is away: heartbeats then go on to the
+ * deadline, since a second sender does no harm. Only a leader completes.
+ */
 export class HookReconciler {
-  readonly #waits = new Map<string, Wait>();
-  /** A drain may end before the wait begins, while load balancers let go of the instance. */
-  readonly #drains = new Map<string, DrainOutcome>();
+  readonly #holds = new Map<string, Progress>();
+  readonly #controller: Controller;
+  #leading: Leading | undefined;
 
   constructor(
     private readonly api: Pick<AutoScaling, 'heartbeat' | 'complete'>,
-    private readonly cluster: Cluster,
     private readonly flags: Pick<AwsCoordinatorFlags, 'pollInterval' | 'dryRun'>,
-    private readonly context: Context,
+    private readonly context: FleetContext,
   ) {
-    cluster.onDrainEnded((id, noticeId, outcome) => {
-      if (noticeId === scaleInId) this.#drains.set(id, outcome);
-    });
-    cluster.reportHookWaits(() => this.#hookWaits());
-  }
-
-  get waits(): ReadonlyMap<string, Waiting> {
-    return this.#waits;
-  }
-
-  /** Takes all that a read has shown. `leaving` are the instances whose scale-in stands. */
-  update(read: { askedAt: number; waiting: readonly Waiting[]; leaving: ReadonlySet<string> }) {
-    const before = new Map(this.#waits);
-    this.#waits.clear();
-    for (const waiting of read.waiting) {
-      const known = before.get(waiting.id);
-      const wait =
-        known?.transition === waiting.transition ? known : newWait(waiting, read.askedAt);
-      this.#waits.set(wait.id, Object.assign(wait, { confirmedAt: read.askedAt }));
-    }
-    for (const id of this.#drains.keys()) if (!read.leaving.has(id)) this.#drains.delete(id);
-  }
-
-  /** Apart from the reads, so that heartbeats go on while those fail. */
-  async run(readSoon: () => void): Promise<void> {
-    const { clock, signal } = this.context;
-    while (!signal.aborted) {
-      for (const wait of this.#waits.values()) this.#reconcile(wait, readSoon);
-      await sleep(clock, tickMs, signal);
-    }
-  }
-
-  #hookWaits(): HookWait[] {
-    const now = this.context.clock.elapsed();
-    return [...this.#waits.values()].flatMap(
-      ({ actions, dueSince, transition, seenAt }): HookWait[] => {
-        if (actions.every(({ isDone, completion }) => isDone || completion.isInactive)) return [];
-        if (dueSince !== undefined) return [{ state: 'completing', waitedMs: now - dueSince }];
-        return transition === 'launch' ? [{ state: 'launching', waitedMs: now - seenAt }] : [];
-      },
+    const { metrics } = context;
+    const reconcile = (key: string) => this.#reconcile(key);
+    this.#controller = new Controller(
+      { name: 'hooks', reconcile, workersPerLane: 64, timeoutMs: 120_000, backoff: retry, metrics },
+      context,
+    );
+    void this.#controller.stopped();
+    metrics.sampled(
+      'oldest_hook_seconds',
+      'The longest that a lifecycle hook has now been due for completion, or has waited for a new Node.',
+      ['state'],
+      () => (this.#leading ? this.#oldest() : []),
     );
   }
 
-  #reconcile(wait: Wait, readSoon: () => void): void {
-    const now = this.context.clock.elapsed();
-    const reason = this.#reasonFor(wait, now);
-    wait.dueSince = reason === undefined ? undefined : (wait.dueSince ?? now);
-    for (const action of wait.actions) {
-      if (action.isDone || action.isBusy) continue;
-      const dueAt = Math.max(wait.dueSince ?? Infinity, action.completion.nextAt);
-      // Only on AWS's word, given since, that this instance still waits.
-      if (reason !== undefined && wait.confirmedAt >= dueAt) {
-        void this.#complete(wait, action, reason);
-        continue;
-      }
-      if (now >= dueAt) readSoon();
-      if (needsHeartbeats(wait, this.context.clock.now()) && now >= action.heartbeat.nextAt) {
-        void this.#heartbeat(wait, action);
-      }
+  get holds(): Readonly<Hold & { isDone?: boolean }>[] {
+    return [...this.#holds.values()];
+  }
+
+  /** Until the signal aborts. */
+  lead(leading: Leading): void {
+    this.#leading = leading;
+    // Another may have led meanwhile, so nothing is taken as known.
+    for (const hold of this.#holds.values()) {
+      Object.assign(hold, { confirmedAt: -Infinity, isDone: false, withoutNodeSince: undefined });
+    }
+    leading.signal.addEventListener('abort', () => (this.#leading = undefined));
+    leading.cluster.onChange((changed) => {
+      for (const [key, { id }] of this.#holds) if (id === changed) this.#controller.enqueue(key);
+    });
+  }
+
+  /** Takes all that a read has shown. */
+  update(holds: readonly Hold[], askedAt: number): void {
+    const before = new Map(this.#holds);
+    this.#holds.clear();
+    for (const hold of holds) {
+      const key = keyOf(hold);
+      const progress = before.get(key) ?? {
+        heartbeat: { nextAt: -Infinity, failures: 0 },
+        completion: { nextAt: -Infinity, failures: 0 },
+        seenAt: askedAt,
+      };
+      this.#holds.set(key, Object.assign(progress, hold, { confirmedAt: askedAt }));
+      this.#controller.enqueue(key);
     }
   }
 
-  #reasonFor(wait: Wait, now: number): string | undefined {
-    const machine = this.cluster.machine(wait.id);
-    wait.withoutNodeSince = machine ? undefined : (wait.withoutNodeSince ?? now);
-    const withoutNodeMs = now - (wait.withoutNodeSince ?? now);
-    const progress = {
-      transition: wait.transition,
-      deadline: wait.deadline,
-      isNodeReady: machine?.isReady,
-      hasLostNode: withoutNodeMs >= pollsWithoutNode * this.flags.pollInterval,
-      // Pods may have come back since the drain ended.
-      drain: machine?.isUndrained ? undefined : this.#drains.get(wait.id),
-    };
-    return reasonToComplete(progress, this.context.clock.now());
+  async #reconcile(key: string): Promise<Result> {
+    const hold = this.#holds.get(key);
+    if (!hold) return { next: 'done' };
+    const { clock } = this.context;
+    const now = clock.elapsed();
+    const heldForMs = hold.isDone || this.flags.dryRun ? 0 : heldUntil(hold) - clock.now();
+    const { inMs, reason } = this.#release(hold, now);
+    hold.dueSince = inMs <= 0 ? (hold.dueSince ?? now) : undefined;
+    const completeAt = Math.max(hold.dueSince ?? now + inMs, hold.completion.nextAt);
+
+    // Only on AWS's word, given since, that this instance still waits.
+    if (hold.confirmedAt >= completeAt && this.#mayComplete()) {
+      await this.#complete(hold, reason);
+      return { next: 'again' };
+    }
+    if (now >= completeAt && hold.confirmedAt < completeAt) this.#leading?.readSoon();
+    if (heldForMs > 0 && now >= hold.heartbeat.nextAt) {
+      await this.#heartbeat(hold);
+      return { next: 'again' };
+    }
+    const times = [completeAt, heldForMs > 0 ? hold.heartbeat.nextAt : Infinity];
+    const delayMs = Math.min(...times.filter((at) => at > now)) - now;
+    return delayMs < Infinity ? { next: 'after', delayMs } : { next: 'done' };
   }
 
-  async #heartbeat({ id, group }: Wait, action: Action): Promise<void> {
-    const { hook, heartbeat } = action;
+  #release(hold: Progress, now: number): { inMs: number; reason: string } {
+    if (!this.#leading || hold.isDone) return { inMs: Infinity, reason: '' };
+    const machine = this.#leading.cluster.machine(hold.id);
+    hold.withoutNodeSince = machine ? undefined : (hold.withoutNodeSince ?? now);
+    const lostInMs =
+      (hold.withoutNodeSince ?? now) + pollsWithoutNode * this.flags.pollInterval - now;
+    const awsNow = this.context.clock.now();
+    const { at, reason } = releaseOf(hold, machine, awsNow + lostInMs);
+    return { inMs: at - awsNow, reason };
+  }
+
+  #mayComplete(): boolean {
+    return this.flags.dryRun || this.#leading?.cluster.mayWrite() === true;
+  }
+
+  async #heartbeat(hold: Progress): Promise<void> {
     const { clock, signal } = this.context;
-    const everyMs = hook.heartbeatTimeoutMs / heartbeatsPerTimeout;
-    const send = () => this.api.heartbeat({ id, group, hook: hook.name }, signal);
+    const { id, hook, heartbeat } = hold;
     const what = `send a heartbeat for the hook ${hook.name} of ${id}`;
-    if (await this.#attempt(action, heartbeat, what, send)) {
-      heartbeat.nextAt = clock.elapsed() + everyMs;
+    if (await this.#attempt(heartbeat, what, this.api.heartbeat(hold, signal))) {
+      heartbeat.nextAt = clock.elapsed() + hook.heartbeatTimeoutMs / heartbeatsPerTimeout;
     }
   }
 
-  async #complete({ id, group }: Wait, action: Action, reason: string): Promise<void> {
+  async #complete(hold: Progress, reason: string): Promise<void> {
     const { log, signal } = this.context;
-    const hook = action.hook.name;
-    const subject = `the hook ${hook} of ${id}`;
+    const { id, hook, completion } = hold;
+    const subject = `the hook ${hook.name} of ${id}`;
     if (this.flags.dryRun) {
       log.info({ dryRun: true }, `Would complete ${subject}: ${reason}.`);
-      action.isDone = true;
+      hold.isDone = true;
       return;
     }
-    const send = () => this.api.complete({ id, group, hook }, signal);
-    action.isDone = await this.#attempt(action, action.completion, `complete ${subject}`, send);
-    if (!action.isDone) return;
+    const sent = this.api.complete(hold, this.#leading?.signal ?? signal);
+    hold.isDone = await this.#attempt(completion, `complete ${subject}`, sent);
+    if (!hold.isDone) return;
     const message = `Completed ${subject}: ${reason}.`;
-    if (this.cluster.machine(id)) this.cluster.report(id, 'HookCompleted', message);
+    const cluster = this.#leading?.cluster;
+    if (cluster?.machine(id))
+      cluster.report(id, { reason: 'HookCompleted', type: 'Normal' }, message);
     else log.info({ instance: id }, message);
   }
 
-  async #attempt(action: Action, attempts: Attempts, what: string, send: () => Promise<void>) {
+  /** Each call has its own back-off, which a read that shows the hook again does not cut short. */
+  async #attempt(attempts: Attempts, what: string, sent: Promise<void>): Promise<boolean> {
     const { clock, log, signal } = this.context;
-    if (!this.cluster.mayWrite()) return false;
-    action.isBusy = true;
     try {
-      await send();
+      await sent;
       attempts.failures = 0;
       return true;
     } catch (error) {
-      const isInactive = error instanceof CallError && error.code === 'ValidationError';
-      attempts.isInactive = isInactive;
-      if (attempts.failures === 0 && !signal.aborted) {
-        log[isInactive ? 'info' : 'warn'](`Cannot ${what}: ${messageOf(error)}`);
+      signal.throwIfAborted();
+      attempts.isInactive = isInactive(error);
+      if (attempts.failures === 0) {
+        log[attempts.isInactive ? 'info' : 'warn'](`Cannot ${what}: ${messageOf(error)}`);
       }
-      const delayMs = backoffDelay(attempts.failures++, isInactive ? inactiveRetry : retry);
-      attempts.nextAt = clock.elapsed() + delayMs;
+      const backoff = attempts.isInactive ? inactiveRetry : retry;
+      attempts.nextAt = clock.elapsed() + backoffDelay(attempts.failures++, backoff);
       return false;
-    } finally {
-      action.isBusy = false;
     }
   }
-}
 
-function newWait(waiting: Waiting, seenAt: number): Wait {
-  const actions = waiting.hooks.map((hook) => ({
-    hook,
-    heartbeat: { nextAt: -Infinity, failures: 0 },
-    completion: { nextAt: -Infinity, failures: 0 },
-    isBusy: false,
-    isDone: false,
-  }));
-  return { ...waiting, actions, seenAt, confirmedAt: -Infinity };
+  #oldest(): [{ state: string }, number][] {
+    const now = this.context.clock.elapsed();
+    const open = [...this.#holds.values()].filter(
+      (one) => !one.isDone && !one.completion.isInactive,
+    );
+    const launches = open.filter(
+      (one) => one.hook.transition === 'launch' && one.dueSince === undefined,
+    );
+    const secondsSince = (times: number[]) => (now - Math.min(now, ...times)) / 1000;
+    return [
+      [{ state: 'completing' }, secondsSince(open.flatMap(({ dueSince }) => dueSince ?? []))],
+      [{ state: 'launching' }, secondsSince(launches.map(({ seenAt }) => seenAt))],
+    ];
+  }
 }

@@ -1,127 +1,120 @@
 import {
-  backoffDelay,
-  messageOf,
-  sleep,
+  Controller,
+  inChunks,
   type Cluster,
-  type Context,
+  type FleetContext,
+  type Result,
 } from '@bellwether/core/provider';
-import { inChunks } from '../../queries/pages.ts';
-import { longPollMs } from '../sdk/access.ts';
-import { maxBatchSize, type Message, type Queue } from '../sdk/sqs.ts';
+import { maxBatchSize, type Message, type Queue } from '../../queries/queue.ts';
+import { longPollMs } from '../../sdk/access.ts';
 import { eventsIn, type InstanceEvent } from './events.ts';
 
-/** After this, a message whose Node has not come is another cluster's. */
-const waitForNodeMs = 5 * 60_000;
+/** So that a dead-letter queue can take a message that can't be read. */
+const keepUnreadMs = 5 * 60_000;
 /** How soon a message that is not deleted comes again. A dry run keeps it from others only briefly. */
 const hideMs = { usual: 20_000, dryRun: 2000 };
 /** A message that has not come again by then has been taken by someone else. */
 const forgetAfterMs = 120_000;
-const tickMs = 250;
+/** Deletions are gathered for this long. */
+const gatherMs = 250;
+/** A receive gives ten messages at most, and a warning may be behind thousands. */
+const receivesInBacklog = 8;
 const backoff = { baseMs: 1000, maxMs: 30_000 };
 
-/** Acts on an event whose instance has a Node. The result tells when its message may go. */
+/** Acts on an event. The result tells when its message may go. */
 export type Deliver = (event: InstanceEvent) => () => boolean;
 
 interface Held extends Omit<Message, 'body'> {
   receivedAt: number;
-  /** Undefined if it can't be read. */
-  events: { event: InstanceEvent; isSettled?: (() => boolean) | undefined }[] | undefined;
+  isSettled: () => boolean;
 }
 
 /** Receives messages, and deletes each once all that it says is on the Nodes. */
 export class QueueConsumer {
   readonly #held = new Map<string, Held>();
+  readonly #deletions: Controller;
   #hasAnswered = false;
 
   constructor(
     private readonly queue: Pick<Queue, 'receive' | 'delete'>,
     private readonly cluster: Cluster,
     private readonly options: { deliver: Deliver; dryRun: boolean },
-    private readonly context: Context,
-  ) {}
+    private readonly context: FleetContext,
+  ) {
+    this.#deletions = new Controller(
+      {
+        name: 'sqs',
+        reconcile: (_, { signal }) => this.#deleteSettled(signal),
+        workersPerLane: 1,
+        timeoutMs: 120_000,
+        backoff,
+        metrics: context.metrics,
+      },
+      context,
+    );
+  }
 
   async run(): Promise<void> {
     const poll = (signal: AbortSignal) => this.#receive(signal);
     const polled = { name: 'sqs', intervalMs: 1000, timeoutMs: 120_000, backoff, poll };
-    await Promise.all([this.cluster.poll(polled, () => undefined), this.#deleteSettled()]);
+    await Promise.all([this.cluster.poll(polled, () => undefined), this.#deletions.stopped()]);
   }
 
   /** Goes on while there is news, so that a burst does not wait for the interval. */
   async #receive(signal: AbortSignal): Promise<void> {
     const { clock } = this.context;
     const until = clock.elapsed() + longPollMs;
-    let hasMore = true;
-    while (hasMore && clock.elapsed() < until) {
-      // The process is not ready before the first answer, so that one is not waited for.
-      const waitMs = this.#hasAnswered ? longPollMs : 1000;
-      const times = { waitMs, hideMs: this.options.dryRun ? hideMs.dryRun : hideMs.usual };
-      const messages = await this.queue.receive(times, signal);
-      const isNews = messages.some(({ id }) => !this.#held.has(id));
-      // Copies that come again must not slow the way to a warning behind them.
-      hasMore = isNews || (messages.length > 0 && !this.options.dryRun);
-      for (const message of messages) this.#hold(message);
-      if (!this.#hasAnswered) hasMore = false;
-      this.#hasAnswered = true;
+    // The process is not ready before the first answer, so that one is not waited for.
+    let count = await this.#receiveOnce(this.#hasAnswered ? longPollMs : 1000, signal);
+    const isFirst = !this.#hasAnswered;
+    this.#hasAnswered = true;
+    while (!isFirst && count > 0 && clock.elapsed() < until) {
+      if (count === maxBatchSize) {
+        const lanes = Array.from({ length: receivesInBacklog }, () => this.#receiveOnce(0, signal));
+        if ((await Promise.all(lanes)).includes(maxBatchSize)) continue;
+      }
+      count = await this.#receiveOnce(longPollMs, signal);
     }
+  }
+
+  /** Copies that come again count too, as a warning may be behind them. In a dry run they never end. */
+  async #receiveOnce(waitMs: number, signal: AbortSignal): Promise<number> {
+    const { dryRun } = this.options;
+    const times = { waitMs, hideMs: dryRun ? hideMs.dryRun : hideMs.usual };
+    const messages = await this.queue.receive(times, signal);
+    const counted = messages.filter(({ id }) => !dryRun || !this.#held.has(id));
+    for (const message of messages) this.#hold(message);
+    return counted.length;
   }
 
   #hold({ body, ...message }: Message): void {
+    // Else a pass is already to come, perhaps after a back-off.
+    if (this.#held.size === 0) this.#deletions.enqueue('deletions', { delayMs: gatherMs });
+    const isSettled = this.#held.get(message.id)?.isSettled ?? this.#deliver({ body, ...message });
+    this.#held.set(message.id, { ...message, isSettled, receivedAt: this.context.clock.elapsed() });
+  }
+
+  #deliver({ id, body, sentAt }: Message): () => boolean {
     const { clock, log } = this.context;
-    const known = this.#held.get(message.id);
-    const events = known
-      ? known.events
-      : eventsIn(body, message.sentAt)?.map((event) => ({ event }));
-    if (!known && !events) {
-      const problem = 'A message in the queue is no event that AWS sends, and is passed over';
-      log.warn({ messageId: message.id, body: body.slice(0, 300) }, problem);
-    }
-    const held = { ...message, events, receivedAt: clock.elapsed() };
-    this.#held.set(message.id, held);
-    this.#advance(held);
+    const results = eventsIn(body, sentAt)?.map(this.options.deliver);
+    if (results) return () => results.every((isSettled) => isSettled());
+    const problem = 'A message in the queue is no event that AWS sends, and is passed over';
+    log.warn({ messageId: id, body: body.slice(0, 300) }, problem);
+    return () => clock.now() - sentAt >= keepUnreadMs;
   }
 
-  /** Delivers the events whose Nodes are there, and tells whether the message may go. */
-  #advance({ events, sentAt }: Held): boolean {
-    const hasWaited = this.context.clock.now() - sentAt >= waitForNodeMs;
-    // One that can't be read stays as long, so that a dead-letter queue can take it.
-    if (!events) return hasWaited;
-    const settled = events.map((entry) => {
-      if (!this.cluster.machine(entry.event.id)) {
-        entry.isSettled = undefined;
-        return hasWaited;
-      }
-      entry.isSettled ??= this.options.deliver(entry.event);
-      return entry.isSettled();
-    });
-    return settled.every(Boolean);
-  }
-
-  async #deleteSettled(): Promise<void> {
-    const { clock, log, signal } = this.context;
-    let failures = 0;
-    let retryAt = -Infinity;
-    while (!signal.aborted) {
-      const now = clock.elapsed();
-      for (const [id, { receivedAt }] of this.#held) {
-        if (now - receivedAt > forgetAfterMs) this.#held.delete(id);
-      }
-      const settled = [...this.#held.values()].filter((held) => this.#advance(held));
-      try {
-        for (const batch of now >= retryAt ? inChunks(settled, maxBatchSize) : []) {
-          if (!this.cluster.mayWrite()) break;
-          await this.queue.delete(
-            batch.map(({ receipt }) => receipt),
-            signal,
-          );
-          for (const { id } of batch) this.#held.delete(id);
-          failures = 0;
-        }
-      } catch (error) {
-        if (error === signal.reason) return;
-        if (failures === 0) log.warn(`Cannot delete messages: ${messageOf(error)}`);
-        retryAt = clock.elapsed() + backoffDelay(failures++, backoff);
-      }
-      await sleep(clock, tickMs, signal);
+  async #deleteSettled(signal: AbortSignal): Promise<Result> {
+    const now = this.context.clock.elapsed();
+    for (const [id, { receivedAt }] of this.#held) {
+      if (now - receivedAt > forgetAfterMs) this.#held.delete(id);
     }
+    const settled = [...this.#held.values()].filter(({ isSettled }) => isSettled());
+    for (const batch of inChunks(settled, maxBatchSize)) {
+      if (!this.cluster.mayWrite()) break;
+      const receipts = batch.map(({ receipt }) => receipt);
+      await this.queue.delete(receipts, signal);
+      for (const { id } of batch) this.#held.delete(id);
+    }
+    return this.#held.size > 0 ? { next: 'after', delayMs: gatherMs } : { next: 'done' };
   }
 }

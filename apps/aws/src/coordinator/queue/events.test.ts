@@ -23,9 +23,20 @@ test.each([
   [sent.rebalance(id, time), { notice: { kind: 'rebalance' } }],
   [sent.stateChange(id, 'shutting-down', time), { type: 'stateChange' }],
   [health, { type: 'scheduledEvent' }],
-  [sent.lifecycle(id, 'workers', leaving, time), { type: 'scaleIn' }],
-  [sent.bareLifecycle(id, 'workers', leaving, time), { type: 'scaleIn' }],
-  [sent.lifecycle(id, 'workers', { transition: 'LAUNCHING' }, time), { type: 'launch' }],
+  [
+    sent.scheduledChange([`arn:aws-cn:ec2:cn-north-1:123456789012:instance/${id}`], time),
+    { type: 'scheduledEvent' },
+  ],
+  [sent.lifecycle(id, 'workers', leaving, time), { transition: 'termination' }],
+  [sent.bareLifecycle(id, 'workers', leaving, time), { transition: 'termination' }],
+  [
+    sent.lifecycle(id, 'workers', { transition: 'LAUNCHING' }, time),
+    { transition: 'launch', isWarm: false },
+  ],
+  [
+    sent.bareLifecycle(id, 'workers', { transition: 'LAUNCHING', Destination: 'WarmPool' }, time),
+    { transition: 'launch', isWarm: true },
+  ],
 ])('event %# reads the same by itself and through SNS', (message, wanted) => {
   expect(read(message)).toMatchObject([{ id, at, ...wanted }]);
   expect(read(sent.throughSns(message))).toEqual(read(message));

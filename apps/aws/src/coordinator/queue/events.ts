@@ -4,13 +4,15 @@ import * as z from 'zod';
 import { rebalanceNotice } from '../../notices/rebalance.ts';
 import { spotNotice } from '../../notices/spot.ts';
 import { instanceIdPattern } from '../instance.ts';
+import type { Transition } from '../lifecycle.ts';
 import { downStates } from '../sources/instance-state.ts';
 import { issuedAt, warningMs } from '../sources/warnings.ts';
 
 /** What a message says of one instance. `at` is when it happened. */
 export type InstanceEvent = { id: string; at: number } & (
   | { type: 'warning'; notice: Notice }
-  | { type: 'stateChange' | 'scheduledEvent' | 'scaleIn' | 'launch' }
+  | { type: 'stateChange' | 'scheduledEvent' }
+  | { type: 'lifecycle'; transition: Transition; isWarm: boolean }
 );
 
 /** A date that is far off would keep a Node marked until then. */
@@ -37,9 +39,12 @@ const lifecycleAction = z.object({
     'autoscaling:EC2_INSTANCE_TERMINATING',
     'autoscaling:EC2_INSTANCE_LAUNCHING',
   ]),
+  Destination: z.string().optional().catch(undefined),
   Time: time,
 });
 const testAction = z.object({ LifecycleTransition: z.literal('autoscaling:TEST_NOTIFICATION') });
+/** AWS Health names an instance by its ID or by its ARN. */
+const instanceArn = /^arn:[\w-]+:ec2:[\w-]*:\d*:instance\//;
 const healthEvent = z.object({
   service: z.string(),
   eventTypeCategory: z.string(),
@@ -60,10 +65,15 @@ const warning = (id: string, at: number, notice: Omit<Notice, 'id'>): InstanceEv
   { type: 'warning', id, at, notice: issuedAt(at, notice) },
 ];
 
-const readAction = reader(lifecycleAction, ({ EC2InstanceId, LifecycleTransition, Time }, at) => {
-  const type = LifecycleTransition.endsWith('_LAUNCHING') ? 'launch' : 'scaleIn';
-  return [{ type, id: EC2InstanceId, at: Math.min(at, Time ?? at) }];
-});
+const readAction = reader(lifecycleAction, (detail, at) => [
+  {
+    type: 'lifecycle',
+    id: detail.EC2InstanceId,
+    at: Math.min(at, detail.Time ?? at),
+    transition: detail.LifecycleTransition.endsWith('_LAUNCHING') ? 'launch' : 'termination',
+    isWarm: detail.Destination === 'WarmPool',
+  },
+]);
 
 const readLifecycle: Reader = (detail, at) =>
   groupNotification.or(testAction).safeParse(detail).success ? [] : readAction(detail, at);
@@ -101,8 +111,9 @@ const readers = new Map<string, Reader>(
     'aws.health AWS Health Event': reader(healthEvent, (detail, at) => {
       if (detail.service !== 'EC2' || detail.eventTypeCategory !== 'scheduledChange') return [];
       return detail.affectedEntities
-        .filter(({ entityValue }) => instanceIdPattern.test(entityValue))
-        .map(({ entityValue: id }) => ({ type: 'scheduledEvent', id, at }));
+        .map(({ entityValue }) => entityValue.replace(instanceArn, ''))
+        .filter((id) => instanceIdPattern.test(id))
+        .map((id) => ({ type: 'scheduledEvent', id, at }));
     }),
     'aws.autoscaling EC2 Instance-terminate Lifecycle Action': readLifecycle,
     'aws.autoscaling EC2 Instance-launch Lifecycle Action': readLifecycle,

@@ -1,8 +1,6 @@
-import type { Cluster, Notice } from '@bellwether/core/provider';
+import type { Cluster, Notice, Question } from '@bellwether/core/provider';
+import type { Ec2 } from '../../queries/fleet.ts';
 import { isRunning, type Instance } from '../instance.ts';
-import type { AwsAccess } from '../sdk/access.ts';
-import { describeInstances, instancesInStates } from '../sdk/ec2.ts';
-import type { TrackerOptions } from './tracker.ts';
 
 export const downStates = ['stopping', 'stopped', 'shutting-down', 'terminated'];
 
@@ -18,12 +16,10 @@ export function stateNotices(
 }
 
 export const readInstanceStates =
-  (aws: AwsAccess, cluster: Cluster): TrackerOptions['read'] =>
-  async (question, signal) => {
-    const down = question.surveys ? await instancesInStates(aws, downStates, signal) : [];
-    const ours = down.filter(({ id, state }) => downStates.includes(state) && cluster.machine(id));
-    const ids = [...new Set([...question.ids, ...ours.map(({ id }) => id)])];
-    const instances = await describeInstances(aws, ids, signal);
+  (ec2: Pick<Ec2, 'instances'>, cluster: Cluster) =>
+  async (question: Question, signal: AbortSignal) => {
+    const { ids } = question;
+    const instances = await ec2.instances(ids, signal);
     const noticesOf = (id: string) =>
       stateNotices(instances.get(id), cluster.machine(id)?.isReady ?? false) ??
       question.noticesOf(id);

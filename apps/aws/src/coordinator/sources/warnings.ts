@@ -1,9 +1,14 @@
 // What only the queue tells: spot and capacity interruptions, and rebalance recommendations.
-import { timestamp, type Cluster, type Clock, type Notice } from '@bellwether/core/provider';
+import {
+  timestamp,
+  type Cluster,
+  type Clock,
+  type Hint,
+  type Notice,
+  type Question,
+} from '@bellwether/core/provider';
+import type { Ec2 } from '../../queries/fleet.ts';
 import { isRunning, type Instance } from '../instance.ts';
-import type { AwsAccess } from '../sdk/access.ts';
-import { describeInstances } from '../sdk/ec2.ts';
-import type { TrackerOptions } from './tracker.ts';
 
 /** EC2's warning before it takes an instance back. */
 export const warningMs = 120_000;
@@ -33,11 +38,11 @@ export function stands(
 }
 
 export const readWarnings =
-  (aws: AwsAccess, cluster: Cluster, clock: Clock): TrackerOptions['read'] =>
-  async ({ ids, hints, noticesOf }, signal) => {
-    const instances = await describeInstances(aws, ids, signal);
+  (ec2: Pick<Ec2, 'instances'>, cluster: Cluster, clock: Clock) =>
+  async ({ ids, hints, noticesOf }: Question<Hint & { notice: Notice }>, signal: AbortSignal) => {
+    const instances = await ec2.instances(ids, signal);
     const standing = (id: string) => {
-      const late = hints.flatMap((hint) => (hint.id === id && hint.notice) || []);
+      const late = hints.flatMap((hint) => (hint.id === id ? hint.notice : []));
       const all = new Map([...noticesOf(id), ...late].map((notice) => [notice.id, notice]));
       const isNodeReady = cluster.machine(id)?.isReady ?? false;
       const machine = { instance: instances.get(id), isNodeReady };

@@ -1,6 +1,6 @@
 import { DeleteMessageBatchCommand, ReceiveMessageCommand, SQSClient } from '@aws-sdk/client-sqs';
 import * as z from 'zod';
-import type { AwsAccess } from './access.ts';
+import type { AwsAccess } from '../sdk/access.ts';
 
 export const maxBatchSize = 10;
 

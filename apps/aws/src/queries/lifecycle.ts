@@ -6,14 +6,16 @@ import {
   DescribeLifecycleHooksCommand,
   RecordLifecycleActionHeartbeatCommand,
 } from '@aws-sdk/client-auto-scaling';
+import { inChunks } from '@bellwether/core/provider';
 import * as z from 'zod';
-import type { Request } from '../../sdk/session.ts';
-import type { Hook, Member } from '../hooks/lifecycle.ts';
-import { inChunks } from '../../queries/pages.ts';
-import type { AwsAccess } from './access.ts';
-import { allPages } from './pages.ts';
+import type { Hook, Member } from '../coordinator/lifecycle.ts';
+import { hasCode } from '../failures.ts';
+import type { AwsAccess } from '../sdk/access.ts';
+import type { Request } from '../sdk/session.ts';
 
-const maxInstanceIds = 50;
+export const maxInstanceIds = 50;
+/** AWS would take 100, but each comes with all its instances, and a reply has a cap. */
+const groupsPerCall = 20;
 
 const paged = z.object({ NextToken: z.string().optional() });
 const inGroup = z.object({ AutoScalingGroupName: z.string() });
@@ -58,45 +60,55 @@ const hook = z
 /** These replies are empty, so only AWS's request ID tells one from a proxy's page. */
 const accepted = z.object({ $metadata: z.object({ requestId: z.string() }) });
 
-export interface LifecycleAction {
-  id: string;
-  group: string;
-  hook: string;
-}
+type LifecycleAction = Pick<Member, 'id' | 'group'> & { hook: Hook };
 
 /** With the instance's ID in place of the token, so that no message has to be kept. */
 const inputFor = ({ id, group, hook }: LifecycleAction) => ({
   InstanceId: id,
   AutoScalingGroupName: group,
-  LifecycleHookName: hook,
+  LifecycleHookName: hook.name,
 });
+
+/** The hook does not hold the instance: it is done, has timed out, or is not yet waited for. */
+export const isInactive = (error: unknown): boolean =>
+  error instanceof Error && hasCode(error.cause, 'ValidationError');
+
+const request = <Reply>(
+  operation: string,
+  reply: z.ZodType<Reply>,
+  send: Request<AutoScalingClient, Reply>['send'],
+) => ({ action: `autoscaling:${operation}`, Client: AutoScalingClient, send, reply });
 
 export class AutoScaling {
   constructor(private readonly aws: AwsAccess) {}
 
-  /** The instances of every group in the region, but for those in warm pools. */
-  allMembers(signal: AbortSignal): Promise<Member[]> {
-    return allPages((NextToken) => {
-      const command = new DescribeAutoScalingGroupsCommand({ MaxRecords: 100, NextToken });
-      return this.#send('DescribeAutoScalingGroups', groupPage, signal, (client, options) =>
-        client.send(command, options),
-      );
-    });
+  /** But for those in warm pools. A group that does not exist is left out, and fails nothing. */
+  async membersOf(groups: readonly string[], signal: AbortSignal): Promise<Member[]> {
+    const found: Member[][] = [];
+    for (const AutoScalingGroupNames of inChunks(groups, groupsPerCall)) {
+      const pageAt = (NextToken: string | undefined) =>
+        request('DescribeAutoScalingGroups', groupPage, (client, options) =>
+          client.send(
+            new DescribeAutoScalingGroupsCommand({ AutoScalingGroupNames, NextToken }),
+            options,
+          ),
+        );
+      found.push(await this.aws.list(pageAt, signal));
+    }
+    return found.flat();
   }
 
   /** Leaves out an instance that is in no group. */
   async members(ids: readonly string[], signal: AbortSignal): Promise<Member[]> {
-    const found: Member[] = [];
+    const found: Member[][] = [];
     for (const InstanceIds of inChunks(ids, maxInstanceIds)) {
-      const members = await allPages((NextToken) => {
-        const command = new DescribeAutoScalingInstancesCommand({ InstanceIds, NextToken });
-        return this.#send('DescribeAutoScalingInstances', instancePage, signal, (client, options) =>
-          client.send(command, options),
+      const pageAt = (NextToken: string | undefined) =>
+        request('DescribeAutoScalingInstances', instancePage, (client, options) =>
+          client.send(new DescribeAutoScalingInstancesCommand({ InstanceIds, NextToken }), options),
         );
-      });
-      found.push(...members);
+      found.push(await this.aws.list(pageAt, signal));
     }
-    return found;
+    return found.flat();
   }
 
   hooksOf(group: string, signal: AbortSignal): Promise<Hook[]> {
@@ -130,7 +142,6 @@ export class AutoScaling {
     signal: AbortSignal,
     send: Request<AutoScalingClient, Reply>['send'],
   ): Promise<Reply> {
-    const action = `autoscaling:${operation}`;
-    return this.aws.send({ action, Client: AutoScalingClient, send, reply }, signal);
+    return this.aws.send(request(operation, reply, send), signal);
   }
 }
