@@ -1,6 +1,9 @@
 # Beside packages/chart/settings. The build writes values.yaml and its schema from both.
 agentOf: node
 settings:
+  aksAutomatic:
+    default: false
+    help: Fits the pods to AKS Automatic, which refuses a toleration of every taint or of CriticalAddonsOnly
   controller:
     workloadIdentity:
       clientId:
@@ -15,7 +18,7 @@ settings:
     cloud:
       default: ''
       flag: true
-      help: public (if empty), china or usgov
+      help: Which of Azure's clouds to call, as public, china or usgov. If empty, it is public
       schema: { enum: ['', public, china, usgov] }
     armEndpoint:
       default: ''

@@ -1,5 +1,5 @@
 // Azure Resource Manager: who may ask, and where the answer comes from.
-import type { Cloud } from './cloud.ts';
+import type { Cloud, Subscription } from './cloud.ts';
 import { inGroup, inSubscription, type ArmRequest } from './operations.ts';
 import { armError, ok, type Reply } from './reply.ts';
 
@@ -48,10 +48,32 @@ export function answerArm(cloud: Cloud, request: ArmRequest): Reply {
     return armError(409, 'MissingSubscriptionRegistration', text);
   }
 
-  if (route.group === undefined) return inSubscription(subscription, request);
   if (subscription.lacksResourceGraph) url.searchParams.delete('useResourceGraph');
+  const reply = operate(subscription, request);
+  const isCharged =
+    route.operation === 'listVirtualMachines' && !url.searchParams.has('useResourceGraph');
+  return isCharged ? charged(subscription, reply) : reply;
+}
+
+function operate(subscription: Subscription, request: ArmRequest): Reply {
+  const { route } = request;
+  if (route.group === undefined) return inSubscription(subscription, request);
   const group = subscription.groups.get(route.group);
   return group
     ? inGroup[route.operation](group, request)
     : armError(404, 'ResourceGroupNotFound', `Resource group '${route.group}' could not be found.`);
+}
+
+/** Each page of a list of machines takes one from the bucket, and tells what is left. */
+function charged(subscription: Subscription, reply: Reply): Reply {
+  const before = subscription.machineListsLeft;
+  const left = Math.max(0, (before ?? 900) - 1);
+  if (before !== undefined) subscription.machineListsLeft = left;
+  const headers = { 'x-ms-ratelimit-remaining-resource': `Microsoft.Compute/HighCostGet;${left}` };
+  if (before !== 0) return { ...reply, headers };
+  const text = 'The server rejected the request because too many requests have been received.';
+  return {
+    ...armError(429, 'OperationNotAllowed', text),
+    headers: { ...headers, 'retry-after': '60' },
+  };
 }

@@ -83,6 +83,8 @@ export interface Subscription {
   unregistered: Set<ArmService>;
   /** Then `useResourceGraph` is passed over, and Compute answers. */
   lacksResourceGraph?: boolean;
+  /** What is left in Compute's bucket for lists of machines, which is then never refilled. Else it is full. */
+  machineListsLeft?: number;
   /** The regional quota of vCPUs, by location. */
   cores: Named<{ used: number; limit: number }>;
 }

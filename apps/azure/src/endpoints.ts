@@ -27,7 +27,7 @@ const httpsUrl = z
 
 export const endpointFlags = {
   cloud: {
-    help: 'public (the default), china or usgov',
+    help: "which of Azure's clouds to call: public (the default), china or usgov",
     value: 'name',
     schema: choice('public', 'china', 'usgov').optional(),
   },

@@ -1,7 +1,8 @@
 // The ways in which a request to Azure fails. errors.ts says what each means for a check.
 import {
-  NoAnswerError,
+  ListTooLongError,
   RefusedError as CloudRefusedError,
+  ReplyTooLargeError,
   type Refusal as CloudRefusal,
 } from '@bellwether/core/provider';
 
@@ -21,9 +22,6 @@ export class RefusedError extends CloudRefusedError<Refusal> {
     super(`${service} answered ${status}${code ? ` ${code}` : ''}`, refusal);
   }
 }
-
-export class ReplyTooLargeError extends NoAnswerError {}
-export class ListTooLongError extends NoAnswerError {}
 
 /** Single reads may work where this list does not. An outage is no such case: they would add to it. */
 export const isUnlistable = (error: unknown): boolean =>

@@ -2,6 +2,7 @@ import {
   commonSpecFields,
   defineCheckKind,
   idList,
+  minMatches,
   minReady,
   namedOrSelected,
   needing,
@@ -53,6 +54,19 @@ const oneOrSelected = (maxNameLength: number) =>
     'tags',
   );
 
+const scaleSet = namedOrSelected(
+  z.strictObject({
+    name: azureName(64).optional(),
+    tags,
+    deployment,
+    minReady: minReady.describe(
+      'This many running instances are enough, in all the sets together. Without it, instances are not read.',
+    ),
+    minMatches,
+  }),
+  ['name'],
+);
+
 const spec = z.strictObject({
   ...commonSpecFields({ kinds: ['AzureClusterIdentity'], namespaced: true }),
   subscriptionId,
@@ -71,21 +85,7 @@ const spec = z.strictObject({
     })
     .optional()
     .describe('Gives the condition SubnetReady.'),
-  scaleSet: needing(
-    namedOrSelected(
-      z.strictObject({
-        name: azureName(64).optional(),
-        tags,
-        deployment,
-        minReady: minReady.describe(
-          'This many running instances are enough, in all the sets together. Without it, instances are not read.',
-        ),
-      }),
-      ['name'],
-    ),
-    'deployment',
-    'name',
-  )
+  scaleSet: needing(needing(scaleSet, 'deployment', 'name'), 'minMatches', 'tags')
     .optional()
     .describe('Gives the condition VMSSReady.'),
   virtualMachines: namedOrSelected(

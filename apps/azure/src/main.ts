@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import {
   checkCommands,
+  cleanupCommand,
   coordinatorCommand,
   discoverCommand,
   nodeAgentCommand,
@@ -12,6 +13,9 @@ import { scopeFlags } from './discover/flags.ts';
 import { endpointFlags, endpointsFrom } from './endpoints.ts';
 import { azureCheck } from './kind.ts';
 import { noticeFlags } from './notices/flags.ts';
+
+/** Of the providerID that the cloud's controller manager gives a Node. */
+const scheme = 'azure';
 
 await runCommandLine({
   name: azureCheck.command,
@@ -43,6 +47,7 @@ await runCommandLine({
       },
     }),
     nodeAgentCommand({
+      scheme,
       defaults: { metadataUrl: 'http://169.254.169.254', pollInterval: '1s' },
       flags: noticeFlags,
       async loadSources(flags, context) {
@@ -50,6 +55,7 @@ await runCommandLine({
         return noticeSources(flags, context);
       },
     }),
-    coordinatorCommand({ flags: {} }),
+    coordinatorCommand({ scheme, flags: {} }),
+    cleanupCommand(scheme),
   ],
 });

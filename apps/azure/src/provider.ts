@@ -20,13 +20,11 @@ export const azureProvider = (endpoints: Endpoints): Provider<AzureSpec, Credent
   // Resource Manager keeps a bucket of reads for each subscription and principal.
   account: (credentials, { subscriptionId }) =>
     `${subscriptionId.toLowerCase()}/${principalOf(credentials)}`,
-  // Named machines come from a list of the whole subscription, and all else from the group's.
-  sharedListOf: ({ resourceGroup, virtualMachines }) =>
-    virtualMachines?.names ? undefined : resourceGroup.toLowerCase(),
+  sharedListOf: ({ resourceGroup }) => resourceGroup.toLowerCase(),
   async signIn(credentials, { signal, clock }) {
     const token = await fetchToken(credentials, endpoints, signal);
     return {
-      session: { endpoint: endpoints.arm, token, demand: new Demand(clock) },
+      session: { endpoint: endpoints.arm, token, demand: new Demand(clock), compute: new Map() },
       expiresAt: token.expiresOnTimestamp,
       secrets: [token.token],
     };

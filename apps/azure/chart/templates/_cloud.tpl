@@ -1,6 +1,6 @@
 {{/* What Azure adds to the shared templates. Each takes the values of its component. */}}
 
-{{- define "bellwether.cloud.controller" }}
+{{- define "bellwether-azure.cloud.controller" }}
 {{- if and .ownMachinePools (not .clusterApi) }}
 {{- fail "controller.ownMachinePools does nothing without controller.clusterApi. Set both." }}
 {{- end }}
@@ -41,11 +41,24 @@ serviceAccountAnnotations:
 {{- end }}
 {{- end }}
 
-{{- define "bellwether.cloud.agent" }}
+{{- define "bellwether-azure.cloud.agent" }}
 {{- if and .acknowledge (not (has "drain" (list .action .onMaintenance))) }}
 {{- fail "agent.acknowledge follows a drain. Set agent.action or agent.onMaintenance to drain." }}
 {{- end }}
 {{- end }}
 
 {{/* It never calls Azure. */}}
-{{- define "bellwether.cloud.coordinator" }}{{ end }}
+{{- define "bellwether-azure.cloud.coordinator" }}{{ end }}
+
+{{/* What is not protected yet. It takes the chart's `values`, and the components that are `installed`. */}}
+{{- define "bellwether-azure.cloud.notes" }}
+{{- if has "agent" .installed }}
+One step is left in Azure: a scale set announces a scale-in only with terminate notifications turned on.
+Unless something else drains those nodes, as AKS does, enable terminateNotificationProfile in each scale set's model.
+{{- if .values.aksAutomatic }}
+
+AKS Automatic lets the agents tolerate only the taints that they name. Add those of your node pools to agent.tolerations.
+It also refuses labels on Nodes, so a draining node stays in its load balancers.
+{{- end }}
+{{- end }}
+{{- end }}

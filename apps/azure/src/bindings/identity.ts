@@ -1,12 +1,15 @@
 import {
   FindingError,
   invalidCredentials,
+  optionalSecretLine,
   optionalText,
   secretLine,
   type IdentityKind,
   type IdentityReader,
+  type SecretData,
 } from '@bellwether/core/provider';
 import * as z from 'zod';
+import { usablePem } from '../certificate.ts';
 import { isTenantId, type Credentials } from '../credentials.ts';
 import { guidPattern } from '../kind.ts';
 
@@ -17,6 +20,7 @@ const identitySpec = z.object({
   tenantID: id.refine(isTenantId, 'must be a GUID or a domain'),
   clientID: id.regex(guidPattern, 'must be a GUID'),
   clientSecret: z.object({ name: optionalText, namespace: optionalText }).prefault({}),
+  certPath: optionalText,
 });
 
 const azureClusterIdentity: IdentityKind<z.infer<typeof identitySpec>> = {
@@ -26,6 +30,17 @@ const azureClusterIdentity: IdentityKind<z.infer<typeof identitySpec>> = {
   emptySelectorAllowsAll: false,
   spec: identitySpec,
 };
+
+/** The Azure provider's code reads the key `clientSecret`. Its manual has `certificate` and `password`. */
+function certificateIn(secret: SecretData) {
+  const key = !secret.clientSecret && secret.certificate ? 'certificate' : 'clientSecret';
+  const password = optionalSecretLine(secret, 'password');
+  const certificate = usablePem(secret[key] ?? '', password, {
+    certificate: key,
+    password: 'password',
+  });
+  return { certificate, password: undefined, sendCertificateChain: false };
+}
 
 /** `tokenFilePath` holds the controller's projected service account token. */
 export async function credentialsOfIdentity(
@@ -40,20 +55,36 @@ export async function credentialsOfIdentity(
     return new FindingError(invalidCredentials(message, { advice }));
   };
 
+  async function fromSecret<T>(read: (secret: SecretData) => T): Promise<T> {
+    const { name, namespace = ref.namespace } = identity.clientSecret;
+    if (!name) throw unusable('spec.clientSecret.name is required', 'Name its Secret.');
+    const secret = await reader.secret({ namespace, name });
+    try {
+      return read(secret);
+    } catch (error) {
+      if (!(error instanceof FindingError)) throw error;
+      const cause = `in Secret ${namespace}/${name}, ${error.message}`;
+      throw unusable(cause, error.finding.advice ?? 'Correct the Secret.');
+    }
+  }
+
   switch (identity.type) {
     case 'ServicePrincipal':
     case 'ManualServicePrincipal': {
-      const { name, namespace = ref.namespace } = identity.clientSecret;
-      if (!name) throw unusable('spec.clientSecret.name is required', 'Name its Secret.');
-      const secret = await reader.secret({ namespace, name });
-      try {
-        return { type: 'clientSecret', ...app, clientSecret: secretLine(secret, 'clientSecret') };
-      } catch (error) {
-        if (!(error instanceof FindingError)) throw error;
-        throw unusable(`in Secret ${namespace}/${name}, ${error.message}`, 'Correct the Secret.');
-      }
+      const clientSecret = await fromSecret((secret) => secretLine(secret, 'clientSecret'));
+      return { type: 'clientSecret', ...app, clientSecret };
     }
+    case 'ServicePrincipalCertificate':
+      // Never read from our own disk: whoever writes an identity would choose the file.
+      if (identity.certPath && !identity.clientSecret.name) {
+        throw unusable(
+          "spec.certPath is a file in the Azure provider's pod",
+          'Put the certificate in a Secret too, and name that in spec.clientSecret.',
+        );
+      }
+      return { type: 'clientCertificate', ...app, ...(await fromSecret(certificateIn)) };
     case 'WorkloadIdentity':
+      await reader.assertMayUseAmbient();
       if (tokenFilePath) return { type: 'workloadIdentity', ...app, tokenFilePath };
       throw unusable(
         'the controller has no AZURE_FEDERATED_TOKEN_FILE',
@@ -62,7 +93,7 @@ export async function credentialsOfIdentity(
     default:
       throw unusable(
         `type ${identity.type} is not supported`,
-        'Use an identity of type ServicePrincipal or WorkloadIdentity.',
+        'Use an identity of type ServicePrincipal, ServicePrincipalCertificate or WorkloadIdentity.',
       );
   }
 }

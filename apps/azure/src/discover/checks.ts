@@ -24,7 +24,8 @@ export function checksOf(scope: Scope, kinds: readonly Found[][]): DiscoveredChe
   ];
 }
 
-export const foundSubnet = (virtualNetwork: string, name: string): Found => ({
+/** Azure does not count the addresses of some subnets, such as a gateway's. */
+export const foundSubnet = (virtualNetwork: string, name: string, isCounted: boolean): Found => ({
   name: `${virtualNetwork}-${name}`,
-  section: { subnet: { virtualNetwork, name } },
+  section: { subnet: { virtualNetwork, name, minFreeAddresses: isCounted ? 1 : undefined } },
 });

@@ -24,8 +24,8 @@ export const azureDiscovery = (
     const tags = tagMapOf(given);
     const { checksInCloud } = await import('./cloud.ts');
     return context.inAccount({ subscriptionId, resourceGroup, interval: '5m' }, (account) =>
-      checksInCloud(account, tags, context.note),
+      checksInCloud(account, tags, context.denied),
     );
   },
-  fromTerraform: (state) => checksInState(state, flags),
+  fromTerraform: (state, note) => checksInState(state, flags, note),
 });

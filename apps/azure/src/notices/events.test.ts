@@ -9,8 +9,8 @@ const preempt = {
   Resources: ['pool_3'],
   NotBefore: 'Fri, 02 Jan 2026 15:04:05 GMT',
 };
-const read = (changes, mayAcknowledge = true) =>
-  readEvent({ ...preempt, ...changes }, { vmName: 'pool_3', mayAcknowledge });
+const read = (changes, mayAcknowledge = true, drains = {}) =>
+  readEvent({ ...preempt, ...changes }, { vmName: 'pool_3', mayAcknowledge, drains });
 
 test.for([
   ['Preempt', { kind: 'termination', harmless: false, deadline }],
@@ -66,8 +66,31 @@ test.for([
   expect(read(changes, flag)).toMatchObject([{ acknowledgeable }]);
 });
 
+const both = { termination: true, maintenance: true };
+
+test.for([
+  [{}, both, true, true],
+  [{ EventType: 'Redeploy' }, { maintenance: true }, true, true],
+  [{ EventType: 'Terminate' }, { termination: true }, true, true],
+  [{ EventStatus: 'Started' }, both, true, false],
+  [{}, { termination: true }, false, false],
+  [{ EventType: 'Terminate' }, { maintenance: true }, false, false],
+  [{ EventType: 'Freeze' }, both, false, false],
+  [{ Resources: ['pool_3', 'pool_4'] }, both, false, false],
+  [{ EventSource: 'Platform' }, both, false, false],
+  [{ EventSource: undefined }, both, false, false],
+])(
+  "a user's reboot with %j, where %j drain, is requested: %s, and acknowledgeable: %s",
+  ([changes, drains, isRequested, acknowledgeable]) => {
+    const event = { EventType: 'Reboot', EventSource: 'User', ...changes };
+    expect(read(event, false, drains)).toMatchObject([{ isRequested, acknowledgeable }]);
+  },
+);
+
 test('a type and the resources are enough for a notice', () => {
   const event = { EventType: 'Preempt', Resources: ['pool_3'] };
-  expect(readEvent(event, { vmName: 'pool_3' })).toMatchObject([{ kind: 'termination' }]);
+  expect(readEvent(event, { vmName: 'pool_3', drains: {} })).toMatchObject([
+    { kind: 'termination' },
+  ]);
   expect(read({ EventType: 'Reboot', EventStatus: undefined })).toMatchObject([{ deadline }]);
 });

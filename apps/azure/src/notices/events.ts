@@ -26,12 +26,20 @@ const details = z.object({
   EventStatus: z.unknown().default('Scheduled'),
   NotBefore: eventDate.optional().catch(undefined),
   Description: z.string().catch(''),
+  EventSource: z.string().catch(''),
 });
+
+export interface Reader {
+  vmName: string;
+  mayAcknowledge: boolean;
+  /** Whether the action for each kind is `drain`. */
+  drains: Partial<Record<NoticeKind, boolean>>;
+}
 
 /** This VM's notice in an event, none if it is a neighbour's, or undefined if it can't be read. */
 export function readEvent(
   entry: unknown,
-  { vmName, mayAcknowledge }: { vmName: string; mayAcknowledge: boolean },
+  { vmName, mayAcknowledge, drains }: Reader,
 ): Notice[] | undefined {
   const resources = addressed.safeParse(entry).data?.Resources;
   if (!resources) return undefined;
@@ -48,6 +56,10 @@ export function readEvent(
 
   const underWay = status === 'Started';
   const isAwaited = status === 'Scheduled' && kind !== 'rebalance';
+  // An acknowledgement starts the event for every VM that it names.
+  const isAlone = resources.every(isThisVm);
+  // Our polling is what makes a user's own restart wait for NotBefore, so we end that wait.
+  const isRequested = event.EventSource === 'User' && isAlone && !harmless && drains[kind] === true;
   const label = `${type} event${id && ` ${id}`}${underWay ? ', started' : ''}`;
   return [
     {
@@ -58,7 +70,8 @@ export function readEvent(
       deadline: isAwaited ? event.NotBefore : undefined,
       underWay,
       harmless,
-      acknowledgeable: mayAcknowledge && isAwaited && id !== '' && resources.every(isThisVm),
+      isRequested,
+      acknowledgeable: (mayAcknowledge || isRequested) && isAwaited && isAlone && id !== '',
     },
   ];
 }

@@ -1,5 +1,7 @@
 import { switchFlag, type Flags } from '@bellwether/core/provider';
 
 export const noticeFlags = {
-  acknowledge: switchFlag('once the node is drained, let an event that names it alone start early'),
+  acknowledge: switchFlag(
+    "once the node is drained, let any event that names it alone start early, not only a user's own",
+  ),
 } satisfies Flags;

@@ -1,6 +1,7 @@
 import { systemClock, withTimeout } from '@bellwether/core/provider';
-import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { scheduledEventsSource } from './sources.ts';
+import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
+import { startMetadataSimulator } from '../../simulator/metadata/server.ts';
+import { noticeSources, scheduledEventsSource } from './sources.ts';
 
 beforeEach(() => void vi.useFakeTimers());
 afterEach(() => void vi.useRealTimers());
@@ -125,4 +126,29 @@ test("says nothing until it knows the VM's name, and then remembers it", async (
 test('a refused acknowledgement throws, so that it is sent again', async () => {
   const { source } = setUp(() => ({ status: 429, body: '' }));
   await expect(source.acknowledge({ id: 'E1' })).rejects.toThrow(/event E1.*429/);
+});
+
+test("with the action drain, a user's restart is started over the wire, with no flag", async () => {
+  vi.useRealTimers();
+  const simulator = await startMetadataSimulator();
+  onTestFinished(simulator.close);
+  simulator.schedule('Reboot', { id: 'own', source: 'User' });
+  simulator.schedule('Reboot', { id: 'shared', source: 'User', resources: ['pool_3', 'pool_4'] });
+  simulator.schedule('Reboot', { id: 'platform' });
+  const { signal } = new AbortController();
+  const [source] = noticeSources(
+    { metadataUrl: simulator.url, action: 'drain', onMaintenance: 'drain', acknowledge: false },
+    { clock: systemClock, log: { info: vi.fn() }, signal },
+  );
+
+  const notices = await source.poll(signal);
+  expect(notices).toMatchObject([
+    { id: 'own', isRequested: true, acknowledgeable: true },
+    { id: 'shared', isRequested: false, acknowledgeable: false },
+    { id: 'platform', isRequested: false, acknowledgeable: false },
+  ]);
+  await source.acknowledge(notices[0], signal);
+  expect(simulator.acknowledged).toEqual(['own']);
+  const [started] = await source.poll(signal);
+  expect(started).toMatchObject({ underWay: true, isRequested: true, acknowledgeable: false });
 });

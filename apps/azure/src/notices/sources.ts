@@ -32,12 +32,16 @@ export function noticeSources(flags: AgentFlags, context: Context): NoticeSource
 
 export function scheduledEventsSource(
   transport: Transport,
-  flags: Pick<AgentFlags, 'pollInterval' | 'acknowledge'>,
+  flags: Pick<AgentFlags, 'pollInterval' | 'acknowledge' | 'action' | 'onMaintenance'>,
   context: Context,
 ): NoticeSource {
   const imds = new Imds(transport, context);
   const limits = { usualMs: pollTimeoutMs, longestMs: firstAnswerMs };
   const listEvents = hedged((signal) => imds.events(signal), limits, context);
+  const drains = {
+    termination: flags.action === 'drain',
+    maintenance: flags.onMaintenance === 'drain',
+  };
   let knownName: string | undefined;
 
   async function learnName(signal: AbortSignal) {
@@ -53,7 +57,7 @@ export function scheduledEventsSource(
     timeoutMs: pollTimeoutMs,
     async poll(signal) {
       const vmName = (knownName ??= await learnName(signal));
-      const reader = { vmName, mayAcknowledge: flags.acknowledge };
+      const reader = { vmName, mayAcknowledge: flags.acknowledge, drains };
       return noticesIn(await listEvents(), (event) => readEvent(event, reader));
     },
     acknowledge: ({ id }, signal) => imds.start(id, signal),

@@ -1,6 +1,7 @@
 import {
   absent,
   camelCase,
+  changing,
   degraded,
   pending,
   ready,
@@ -16,6 +17,9 @@ const resource = 'AksCluster';
 const FAILED = new Set(['Failed', 'Canceled']);
 /** The cluster serves all through these, and an upgrade outlasts any grace period. */
 const SERVING = /^(Succeeded|Updating|Scaling|Upgrading|Refreshing|Migrating)/;
+/** It does not serve in these. */
+const NOT_UP = new Set(['Creating', 'Starting', 'Deleting', 'Deleted']);
+const wait = { advice: 'Wait for Azure to finish.' };
 const repair = 'Find the cause in its activity log, then run "az aks update".';
 
 export const aksCluster: AzureProbe<'aksCluster'> = {
@@ -42,7 +46,7 @@ function stateOf(cluster: AksCluster): MemberState {
 }
 
 /** Its message is the state alone. */
-function clusterFinding({ provisioningState, powerState, pools }: AksCluster): Finding {
+export function clusterFinding({ provisioningState, powerState, pools }: AksCluster): Finding {
   const state = camelCase(provisioningState);
   const reason = `${resource}ProvisioningState${state}`;
   const message = `in provisioning state ${state}`;
@@ -50,14 +54,16 @@ function clusterFinding({ provisioningState, powerState, pools }: AksCluster): F
   if (state === 'Stopping' || (powerState === 'Stopped' && state !== 'Starting')) {
     return degraded(`${resource}Stopped`, 'stopped', { advice: 'Start it with "az aks start".' });
   }
-  if (!SERVING.test(state))
-    return pending(reason, message, { advice: 'Wait for Azure to finish.' });
+  if (NOT_UP.has(state)) return pending(reason, message, wait);
 
   const byName = new Map(pools.map((pool) => [pool.name, poolFinding(pool)]));
   const summary = summarizeFindings('pools', byName);
-  return summary.outcome === 'ready'
+  if (summary.outcome !== 'ready')
+    return { ...summary, message: `running, with ${summary.message}` };
+  // AKS publishes no full list of its states, such as `RotatingClusterCertificates` and `Canceling`.
+  return SERVING.test(state)
     ? ready('running, and no pool has failed')
-    : { ...summary, message: `running, with ${summary.message}` };
+    : changing(reason, message, wait);
 }
 
 /** A pool that is being added, scaled, stopped or deleted is how a cluster scales. */

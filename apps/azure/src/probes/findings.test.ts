@@ -1,4 +1,5 @@
 import { describe, expect, it } from 'vitest';
+import { clusterFinding } from './aks-cluster.ts';
 import { mayBePruned, unfinishedFinding } from './deployment.ts';
 import { machineFinding } from './machine-state.ts';
 import { provisioningFinding } from './provisioning.ts';
@@ -15,6 +16,30 @@ it.each([
   ['some new-state', 'pending VMSSProvisioningStateSomeNewState'],
 ])('a resource that is %s is %s', (state, wanted) => {
   expect(brief(provisioningFinding('VMSS', state, String))).toBe(wanted);
+});
+
+describe('an AKS cluster', () => {
+  it.each([
+    ['Upgrading', 'ready'],
+    ['ReconcilingClusterCertificates', 'changing'],
+    ['RotatingClusterStaticTokens', 'changing'],
+    ['Canceling', 'changing'],
+    ['SomethingNew', 'changing'],
+    ['Creating', 'pending'],
+    ['Starting', 'pending'],
+    ['Deleting', 'pending'],
+    ['Stopping', 'degraded'],
+    ['Canceled', 'degraded'],
+  ])('that is %s is %s', (provisioningState, outcome) => {
+    expect(clusterFinding({ provisioningState, pools: [] }).outcome).toBe(outcome);
+  });
+
+  it('hides no failed pool behind an unknown state', () => {
+    const pools = [{ name: 'gpu', provisioningState: 'Failed' }];
+    expect(brief(clusterFinding({ provisioningState: 'Canceling', pools }))).toBe(
+      'degraded AksPoolProvisioningStateFailed',
+    );
+  });
 });
 
 describe('a deployment', () => {

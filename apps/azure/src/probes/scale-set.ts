@@ -2,6 +2,7 @@ import {
   ready,
   summarizeFindings,
   summarizeMembers,
+  tooFewMatches,
   type Finding,
 } from '@bellwether/core/provider';
 import type { AzureProbe, AzureProbeContext } from '../sdk/arm.ts';
@@ -10,36 +11,30 @@ import { instancesOf, scaleSets, type ScaleSet } from '../sdk/compute.ts';
 import { probeDeployed } from './deployment.ts';
 import { machineState } from './machine-state.ts';
 import { provisioningFinding } from './provisioning.ts';
-import {
-  confirmingLoss,
-  groupAbsent,
-  memberState,
-  probeSelected,
-  select,
-  withTags,
-} from './selection.ts';
+import { confirmingLoss, groupAbsent, memberState, select, withTags } from './selection.ts';
 
 const resource = 'VMSS';
 
 export const scaleSet: AzureProbe<'scaleSet'> = {
   subject: ({ name = '', tags }) => (tags ? withTags('scale sets', tags) : `scale set ${name}`),
   run(section, context) {
-    const { name = '', tags, deployment, minReady } = section;
+    const { name = '', tags, deployment, minReady, minMatches } = section;
     const subject = scaleSet.subject(section);
     if (!tags) {
       const probe = () => probeNamed(context, { name, subject, minReady });
       return probeDeployed(context, { resource, subject, deployment, probe });
     }
-    if (!minReady) {
-      return probeSelected(context, { resource, plural: subject, from: scaleSets, tags, minReady });
-    }
     return confirmingLoss(context, async (attempt) => {
       const all = await scaleSets.all(attempt);
       if (!all) return groupAbsent(resource, attempt);
       const sets = select(all, tags, subject);
-      return sets.length > 0
+      const states = new Map(sets.map((set) => [set.name, memberState(resource, set)]));
+      const count = [...states.values()].filter((state) => state !== 'leaving').length;
+      const tooFew = tooFewMatches({ resource, plural: subject, count }, minMatches, attempt);
+      if (tooFew) return tooFew;
+      return minReady && sets.length > 0
         ? countInstances(attempt, sets, { subject, minReady })
-        : summarizeMembers({ resource, plural: subject, states: new Map(), minReady }, attempt);
+        : summarizeMembers({ resource, plural: subject, states, minReady }, attempt);
     });
   },
 };

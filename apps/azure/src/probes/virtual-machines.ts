@@ -1,32 +1,16 @@
-import {
-  listSome,
-  sharedQuery,
-  summarizeMembers,
-  summarizeNamed,
-  type Batch,
-} from '@bellwether/core/provider';
-import { isUnlistable, ListTooLongError } from '../failures.ts';
-import type { AzureSpec } from '../kind.ts';
-import {
-  unlessAbsent,
-  type AzureAccount,
-  type AzureProbe,
-  type AzureProbeContext,
-  type Session,
-} from '../sdk/arm.ts';
+import { listSome, summarizeMembers, summarizeNamed } from '@bellwether/core/provider';
+import type { AzureProbe, AzureProbeContext } from '../sdk/arm.ts';
 import {
   allMachines,
+  FEW_MACHINES,
   getMachine,
-  listGroupStatuses,
   machineId,
-  subscriptionStatusPages,
+  statusesInGroup,
+  statusesInSubscription,
   type Machine,
 } from '../sdk/compute.ts';
 import { machineFinding, machineState } from './machine-state.ts';
 import { confirmingLoss, groupAbsent, select, withTags } from './selection.ts';
-
-/** Up to this many are read one by one, which costs less than a list. */
-const FEW = 5;
 
 const resource = 'VirtualMachine';
 
@@ -49,7 +33,7 @@ export const virtualMachines: AzureProbe<'virtualMachines'> = {
 
     const names = [...new Map(given.map((name) => [name.toLowerCase(), name])).values()];
     const mayBeAbsent = Math.max(0, names.length - (minReady ?? names.length));
-    const found = await findMachines(context, names, mayBeAbsent + FEW);
+    const found = await findMachines(context, names, mayBeAbsent + FEW_MACHINES);
     const states = new Map(names.map((name) => [name, machineFinding(found.get(name), context)]));
     const plural = 'virtual machines';
     const isStarting = (name: string) => machineState(found.get(name)) === 'starting';
@@ -62,65 +46,20 @@ export const virtualMachines: AzureProbe<'virtualMachines'> = {
  * by name. Once `enoughAbsent` have proved absent the verdict is settled, and the list is believed.
  */
 async function findMachines(context: AzureProbeContext, names: string[], enoughAbsent: number) {
-  const found = new Map<string, Machine>();
-  const missing = () => names.filter((name) => !found.has(name));
-  let wasListed = false;
-  for (const listed of [listedInSubscription, listedInGroup]) {
-    const wanted = missing();
-    if (wanted.length <= FEW) break;
-    const byId = await listed(context, wanted).catch(unlessRefused);
-    wasListed ||= byId !== undefined;
-    for (const name of wanted) {
-      const machine = byId?.get(machineId(context, name));
-      if (machine) found.set(name, machine);
-    }
-  }
+  const ids = names.map((name) => machineId(context, name));
+  // The subscription's list is long, and spends a bucket that the cluster's own controllers share.
+  const inGroup = await statusesInGroup(context, ids);
+  const answer = inGroup === 'unlistable' ? await statusesInSubscription(context, ids) : inGroup;
+  const listed = typeof answer === 'string' ? undefined : answer;
 
+  const found = new Map<string, Machine | undefined>();
   let absentees = 0;
-  for (const name of missing()) {
-    const machine = await getMachine(context, name);
-    if (machine) found.set(name, machine);
-    else if (wasListed && ++absentees === enoughAbsent) break;
+  for (const name of names) {
+    const isSettled = listed && absentees >= enoughAbsent;
+    const inList = listed?.get(machineId(context, name));
+    const machine = inList ?? (isSettled ? undefined : await getMachine(context, name));
+    if (!machine) absentees++;
+    found.set(name, machine);
   }
   return found;
 }
-
-/** A list with no end is a fault to report, where a refused one only calls for another way. */
-function unlessRefused(error: unknown): undefined {
-  if (error instanceof ListTooLongError || !isUnlistable(error)) unlessAbsent(error);
-}
-
-/** One list of the subscription answers every check that asks at the same time. IDs are in lower case. */
-const subscriptionStatuses: Batch<AzureSpec, Session, Machine> = {
-  maxIds: Infinity,
-  async fetch(ids, account) {
-    const unseen = new Set(ids);
-    const listed = new Map<string, Machine>();
-    for await (const page of subscriptionStatusPages(account)) {
-      for (const machine of page) {
-        const id = machine.id.toLowerCase();
-        listed.set(id, machine);
-        unseen.delete(id);
-      }
-      if (unseen.size === 0) break;
-    }
-    return listed;
-  },
-};
-
-const listedInSubscription = (context: AzureProbeContext, names: string[]) =>
-  context.together(
-    subscriptionStatuses,
-    names.map((name) => machineId(context, name)),
-  );
-
-const groupStatuses = sharedQuery(async (group: string, account: AzureAccount) => {
-  const machines = await listGroupStatuses(group, account);
-  // A cloud that passes over the request for power states gives a list that settles nothing.
-  const withPower = machines.filter(({ powerState }) => powerState !== undefined);
-  if (withPower.length === 0 && machines.length > 0) return undefined;
-  return new Map(withPower.map((machine) => [machine.id.toLowerCase(), machine]));
-});
-
-const listedInGroup = (context: AzureProbeContext) =>
-  groupStatuses(context.spec.resourceGroup.toLowerCase(), context);

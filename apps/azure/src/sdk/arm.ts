@@ -1,25 +1,33 @@
-// What every read from Resource Manager has in common. Compute's SDK makes the requests to Compute.
-// The few GETs to the other providers are built here, which spares an SDK for each. All carry a
-// pinned API version, since the SDKs send their newest, which the sovereign clouds lack.
+// What every read from Resource Manager has in common. Compute's SDK makes and reads the requests to
+// Compute. The few GETs to the other providers are built here, which spares an SDK for each. All
+// carry a pinned API version, since the SDKs send their newest, which the sovereign clouds lack.
+import type { ComputeManagementClient } from '@azure/arm-compute';
 import { createHttpHeaders, createPipelineRequest } from '@azure/core-rest-pipeline';
 import type { AccessToken } from '@azure/identity';
 import {
+  collect,
+  itemsOf,
   NoAnswerError,
+  pagesOf,
   type AccountContext,
+  type Page,
   type ProbeContext,
   type Probes,
 } from '@bellwether/core/provider';
 import * as z from 'zod';
-import { isAbsence, ListTooLongError } from '../failures.ts';
+import { isAbsence } from '../failures.ts';
 import type { AzureSpec } from '../kind.ts';
-import type { ComputeOperation } from './compute-client.ts';
+import type { ComputeClient, ComputeRequest } from './compute-client.ts';
 import type { Demand } from './demand.ts';
-import { exchange } from './http.ts';
+import { exchange, notAsked } from './http.ts';
+import { gapAfter, REMAINING_HEADER } from './throttling.ts';
 
 export interface Session {
   endpoint: string;
   token: AccessToken;
   demand: Demand;
+  /** By subscription, made on first use. */
+  compute: Map<string, ComputeClient>;
 }
 
 export type AzureProbeContext = ProbeContext<AzureSpec, Session>;
@@ -38,21 +46,24 @@ const apiVersions = {
 
 export type Path = readonly [provider: keyof typeof apiVersions, ...segments: string[]];
 
-interface Common<Result> {
+/** Makes one request, and reads the SDK's model. What it throws at a reply counts as no answer. */
+export type ComputeOperation<Result> = (
+  sdk: ComputeManagementClient,
+  request: ComputeRequest & { group: string },
+) => Promise<Result>;
+
+type Read<Result> = {
   /** For metrics, as the SDKs name it. */
   operation: string;
   /** Without one, the read is of the subscription. */
-  group?: string;
+  group?: string | undefined;
   /** For Compute, only what its SDK has no option for. */
   query?: Readonly<Record<string, string>>;
-  /** Made once: zod compiles each schema at its first use. */
-  reply: z.ZodType<Result>;
-}
-
-type Read<Result> = Common<Result> & ({ path: Path } | { compute: ComputeOperation });
-
-/** A read of one resource, whose name ends the path or is given. */
-type Get<Result> = Common<Result> & ({ path: Path } | { compute: ComputeOperation; name: string });
+} & (
+  | { compute: ComputeOperation<Result> }
+  /** Make `reply` once: zod compiles each schema at its first use. */
+  | { path: Path; reply: z.ZodType<Result> }
+);
 
 export function idOf(subscriptionId: string, group: string | undefined, path: Path): string {
   const scope = group === undefined ? [] : ['resourceGroups', group];
@@ -65,23 +76,36 @@ function parametersOf(provider: Path[0], query: Read<unknown>['query']): string 
     .join('&');
 }
 
-/** Makes one HTTP request, and gives the reply's body. */
-type Sender = (signal: AbortSignal) => Promise<object>;
+/** Makes one HTTP request. `remaining` is Compute's word on its buckets. */
+type Sender<Result> = (
+  signal: AbortSignal,
+) => Promise<{ result: Result; remaining?: string | undefined }>;
 
-async function senderOf(
-  { session: { endpoint, token }, spec: { subscriptionId } }: AzureAccount,
-  read: Read<unknown>,
+async function computeClientOf({ session, spec }: AzureAccount): Promise<ComputeClient> {
+  const { ComputeClient } = await import('./compute-client.ts');
+  const id = spec.subscriptionId.toLowerCase();
+  const client = session.compute.get(id) ?? new ComputeClient(session.endpoint, session.token, id);
+  session.compute.set(id, client);
+  return client;
+}
+
+async function senderOf<Result>(
+  account: AzureAccount,
+  read: Read<Result>,
   link: string | undefined,
-): Promise<Sender> {
+): Promise<Sender<Result>> {
   if ('compute' in read) {
-    const { sendToCompute } = await import('./compute-client.ts');
-    const { compute: operation, group = '', query } = read;
-    const parameters = parametersOf('Microsoft.Compute', query);
-    const request = { endpoint, token, subscriptionId, group, operation, parameters, link };
-    return (signal) => sendToCompute(request, signal);
+    const client = await computeClientOf(account);
+    const parameters = parametersOf('Microsoft.Compute', read.query);
+    return async (abortSignal) => {
+      const request = { abortSignal, link, parameters, group: read.group ?? '' };
+      const { result, headers } = await client.run(request, (sdk) => read.compute(sdk, request));
+      return { result, remaining: headers?.get(REMAINING_HEADER) };
+    };
   }
+  const { endpoint, token } = account.session;
   const [provider, ...segments] = read.path;
-  const id = idOf(subscriptionId, read.group && encodeURIComponent(read.group), [
+  const id = idOf(account.spec.subscriptionId, read.group && encodeURIComponent(read.group), [
     provider,
     ...segments.map(encodeURIComponent),
   ]);
@@ -93,43 +117,10 @@ async function senderOf(
       'user-agent': 'bellwether',
     });
     const request = createPipelineRequest({ url, headers });
-    return (await exchange('Resource Manager', request, signal)).body;
+    const parsed = read.reply.safeParse((await exchange('Resource Manager', request, signal)).body);
+    if (!parsed.success) throw notAsked();
+    return { result: parsed.data };
   };
-}
-
-/**
- * One request, through the account's limiter. `link` leads to a later page of a list, and `about` is
- * the name of the one resource asked for.
- */
-async function send<Result>(
-  account: AzureAccount,
-  read: Read<Result>,
-  { link, about }: { link?: string | undefined; about?: string | undefined },
-): Promise<Result> {
-  const { call, session } = account;
-  const { operation, reply } = read;
-  // Ahead of the call, so that loading the SDK counts against neither its timeout nor its latency.
-  const sender = await senderOf(account, read, link);
-  return call(operation, async (signal) => {
-    if (
-      link &&
-      (!URL.canParse(link) || new URL(link).origin !== new URL(session.endpoint).origin)
-    ) {
-      throw new NoAnswerError('Resource Manager gave a link to another host, not followed');
-    }
-    const body = await sender(signal);
-    const parsed = reply.safeParse(body);
-    if (parsed.success && (about === undefined || isAbout(about, body))) return parsed.data;
-    throw new NoAnswerError(
-      'Resource Manager answered 200 with something other than what was asked for',
-    );
-  });
-}
-
-/** A reply with another name is not about this resource. A child's may start with its parent's. */
-function isAbout(name: string, body: object): boolean {
-  const given = 'name' in body ? String(body.name) : name;
-  return given.split('/').at(-1)?.toLowerCase() === name.toLowerCase();
 }
 
 /** For `catch`: Resource Manager's word that there is no such thing gives undefined. */
@@ -137,41 +128,55 @@ export function unlessAbsent(error: unknown): undefined {
   if (!isAbsence(error)) throw error;
 }
 
-export function readIfExists<Result>(account: AzureAccount, get: Get<Result>) {
-  const about = 'path' in get ? get.path.at(-1) : get.name;
-  return send(account, get, { about }).catch(unlessAbsent);
-}
+/** A reply with another name is not about this resource. A child's may start with its parent's. */
+const isAbout = (name: string, reply: { name: string }) =>
+  [name.toLowerCase(), ''].includes(reply.name.toLowerCase().split('/').at(-1) ?? '');
 
-interface Page<Item> {
-  value: Item[];
-  nextLink?: string | null | undefined;
+/** Reads the one resource of this name, through the account's limiter. */
+export async function readIfExists<Result extends { name: string }>(
+  account: AzureAccount,
+  name: string,
+  read: Read<Result>,
+): Promise<Result | undefined> {
+  // Ahead of the call, so that loading the SDK counts against neither its timeout nor its latency.
+  const send = await senderOf(account, read, undefined);
+  return account
+    .call(read.operation, async (signal) => {
+      const { result } = await send(signal);
+      if (!isAbout(name, result)) throw notAsked();
+      return result;
+    })
+    .catch(unlessAbsent);
 }
 
 export type List<Item> = Read<Page<Item>>;
 
 export const pageOf = <Item>(items: z.ZodType<Item[]>): z.ZodType<Page<Item>> =>
-  z.object({ value: items, nextLink: z.string().nullish() });
+  z
+    .object({ value: items, nextLink: z.string().nullish() })
+    .transform(({ value, nextLink }) => ({ items: value, next: nextLink ?? undefined }));
+
+async function readPage<Item>(account: AzureAccount, list: List<Item>, link: string | undefined) {
+  const send = await senderOf(account, list, link);
+  const { origin } = new URL(account.session.endpoint);
+  return account.call(list.operation, async (signal, spaceOut) => {
+    if (link && (!URL.canParse(link) || new URL(link).origin !== origin)) {
+      throw new NoAnswerError('Resource Manager gave a link to another host, not followed');
+    }
+    const { result, remaining } = await send(signal);
+    // Only lists have buckets so small that we could empty them.
+    spaceOut(gapAfter(remaining));
+    return result;
+  });
+}
+
+const WHAT = "Resource Manager's list";
 
 /** Room for twice the largest match, at the 50 a page that Compute may give. */
-const MAX_PAGES = 400;
+export const MAX_PAGES = 400;
 
-export async function* readPages<Item>(
-  account: AzureAccount,
-  list: List<Item>,
-  maxPages = MAX_PAGES,
-): AsyncGenerator<Item[]> {
-  let link: string | undefined;
-  for (let pages = 0; pages < maxPages; pages++) {
-    const { value, nextLink } = await send(account, list, { link });
-    yield value;
-    if (!nextLink) return;
-    link = nextLink;
-  }
-  throw new ListTooLongError(`Resource Manager's list did not end within ${maxPages} pages`);
-}
+export const readPages = <Item>(account: AzureAccount, list: List<Item>, maxPages: number) =>
+  pagesOf(WHAT, (link) => readPage(account, list, link), { maxPages });
 
-export async function readAll<Item>(account: AzureAccount, list: List<Item>): Promise<Item[]> {
-  const pages: Item[][] = [];
-  for await (const page of readPages(account, list)) pages.push(page);
-  return pages.flat();
-}
+export const readAll = <Item>(account: AzureAccount, list: List<Item>): Promise<Item[]> =>
+  collect(itemsOf(WHAT, (link) => readPage(account, list, link), { maxPages: MAX_PAGES }));

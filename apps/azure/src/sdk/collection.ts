@@ -15,40 +15,78 @@ import {
 } from './arm.ts';
 import { hasState, type Resource } from './resource.ts';
 
-/** A longer list would hold up a new check for seconds, where a single read does not. */
-const MAX_LOOKUP_PAGES = 20;
-
-type Find<Item> = (context: AzureProbeContext, name: string) => Promise<Item | undefined>;
+export interface Shortcut<Item> {
+  list: List<Item>;
+  /** It is of the whole subscription, and not of the check's group. */
+  isSubscriptionWide?: true;
+  /** Up to this many resources are read one by one. */
+  leastCost: number;
+  maxPages: number;
+  /** Undefined for an item that lacks what the list is read for. */
+  keyOf: (item: Item) => string | undefined;
+}
 
 /**
- * Finds a resource of the check's group: in a shared list where many checks ask, and otherwise by
- * `get`. A list lags, and leaves out what the caller may not read, so only `get` can say "absent".
+ * A shared list in place of many single reads. It is `dearer` while those cost fewer calls. One
+ * that is refused, too large or of no use is `unlistable`, and is left alone until the next sign-in.
+ * A list lags, and leaves out what the caller may not read, so only a single read can say "absent".
  */
-export function lookup<Item extends Resource>(list: List<Item>, get: Find<Item>): Find<Item> {
-  const keyOf = ({ spec }: AzureAccount, group: string) =>
+export function shortcut<Item>({
+  list,
+  isSubscriptionWide,
+  leastCost,
+  maxPages,
+  keyOf,
+}: Shortcut<Item>) {
+  const nameOf = ({ spec }: AzureAccount, group: string) =>
     `${spec.subscriptionId.toLowerCase()}/${group}/${list.operation}`;
 
   const listed = sharedQuery(async (group: string, account: AzureAccount) => {
-    const byName = new Map<string, Item>();
+    const byKey = new Map<string, Item>();
     let calls = 0;
     try {
-      for await (const page of readPages(account, { ...list, group }, MAX_LOOKUP_PAGES)) {
-        calls++;
-        for (const item of page.filter(hasState)) byName.set(item.name.toLowerCase(), item);
+      const pages = readPages(account, { ...list, group: group || undefined }, maxPages);
+      for await (const { items } of pages) {
+        for (const item of items) {
+          const key = keyOf(item);
+          if (key !== undefined) byKey.set(key.toLowerCase(), item);
+        }
+        calls = items.length > 0 && byKey.size === 0 ? Infinity : calls + 1;
+        if (calls === Infinity) break;
       }
     } catch (error) {
       if (isUnlistable(error)) calls = Infinity;
       else unlessAbsent(error);
     }
-    account.session.demand.recordCost(keyOf(account, group), calls);
-    return byName;
+    account.session.demand.recordCost(nameOf(account, group), calls);
+    return calls === Infinity ? 'unlistable' : byKey;
   });
 
+  /** `keys` are in lower case, as are those of the answer. */
+  return async (context: AzureProbeContext, keys: readonly string[]) => {
+    const { demand } = context.session;
+    const group = isSubscriptionWide ? '' : context.spec.resourceGroup.toLowerCase();
+    const name = nameOf(context, group);
+    if (demand.isUnlistable(name)) return 'unlistable';
+    return demand.isWorthListing(name, keys, leastCost) ? listed(group, context) : 'dearer';
+  };
+}
+
+type Find<Item> = (context: AzureProbeContext, name: string) => Promise<Item | undefined>;
+
+/** Finds a resource of the check's group: in a shared list where many checks ask, or else by `get`. */
+export function lookup<Item extends Resource>(list: List<Item>, get: Find<Item>): Find<Item> {
+  const listed = shortcut({
+    list,
+    leastCost: 2,
+    // A longer list would hold up a new check for seconds, where a single read does not.
+    maxPages: 20,
+    keyOf: (item) => (hasState(item) ? item.name : undefined),
+  });
   return async (context, name) => {
-    const [group, key] = [context.spec.resourceGroup.toLowerCase(), name.toLowerCase()];
-    const isListed = context.session.demand.isWorthListing(keyOf(context, group), key);
-    const found = isListed ? (await listed(group, context)).get(key) : undefined;
-    return found ?? get(context, name);
+    const key = name.toLowerCase();
+    const byName = await listed(context, [key]);
+    return (typeof byName === 'string' ? undefined : byName.get(key)) ?? get(context, name);
   };
 }
 
@@ -87,7 +125,7 @@ export function collection<Item extends Resource>(
   return {
     list,
     find: lookup(list, (context, name) =>
-      readIfExists(context, {
+      readIfExists(context, name, {
         operation: `${type}.get`,
         group: context.spec.resourceGroup,
         path: [...path, name],

@@ -1,55 +1,69 @@
-// One request by Compute's SDK. The SDK is large, so this module is loaded by `import()` alone.
+// Compute's SDK on our transport. The SDK is large, so this module is loaded by `import()` alone.
 import { ComputeManagementClient } from '@azure/arm-compute';
-import { proxyPolicyName, type HttpClient } from '@azure/core-rest-pipeline';
+import {
+  proxyPolicyName,
+  type PipelineRequest,
+  type PipelineResponse,
+} from '@azure/core-rest-pipeline';
 import type { AccessToken } from '@azure/identity';
-import { exchange, singleAttempt } from './http.ts';
+import { fetchOk, notAsked, notJson, singleAttempt } from './http.ts';
 
-interface Pager {
-  byPage(settings: { continuationToken?: string }): AsyncIterator<unknown>;
-}
-
-export type ComputeOperation = (
-  client: ComputeManagementClient,
-  group: string,
-) => Promise<unknown> | Pager;
-
-interface ComputeRequest {
-  endpoint: string;
-  token: AccessToken;
-  subscriptionId: string;
-  group: string;
-  operation: ComputeOperation;
-  /** Stands in for the query's `api-version`, which the SDK has no option for. */
-  parameters: string;
+export interface ComputeRequest {
+  abortSignal: AbortSignal;
   /** For a later page of a list. It has its own query, and is followed as it was given. */
   link: string | undefined;
+  /** Stands in for the query's `api-version`, which the SDK has no option for. */
+  parameters: string;
 }
 
-/**
- * Gives the reply's raw body. A client holds no connection, so each request gets its own: that binds
- * it to the call's signal, which the SDK drops when it pages.
- */
-export async function sendToCompute(
-  { endpoint, token, subscriptionId, group, operation, parameters, link }: ComputeRequest,
-  signal: AbortSignal,
-): Promise<object> {
-  let body: object = {};
-  const httpClient: HttpClient = {
-    async sendRequest(request) {
-      const url = link ?? request.url.replace(/(?<=[?&])api-version=[^&]*/, () => parameters);
-      const reply = await exchange('Resource Manager', { ...request, url }, signal);
-      body = reply.body;
-      // The SDK's deserialiser is slow, and its errors quote the body, so it gets an empty one.
-      return { ...reply.response, bodyAsText: '{"value":[]}' };
-    },
-  };
-  const credential = { getToken: () => Promise.resolve(token) };
-  const options = { ...singleAttempt, endpoint, httpClient };
-  const client = new ComputeManagementClient(credential, subscriptionId, options);
-  // `exchange` chooses the proxy.
-  client.pipeline.removePolicy({ name: proxyPolicyName });
+/** A request that the SDK has been asked to make, and then its reply. */
+interface Exchange extends ComputeRequest {
+  reply?: Promise<PipelineResponse>;
+}
 
-  const started = operation(client, group);
-  await ('byPage' in started ? started.byPage({ continuationToken: link }).next() : started);
-  return body;
+/** The SDK's client for one subscription, in one session. */
+export class ComputeClient {
+  readonly #sdk: ComputeManagementClient;
+  readonly #unsent = new Set<Exchange>();
+
+  constructor(endpoint: string, token: AccessToken, subscriptionId: string) {
+    const credential = { getToken: () => Promise.resolve(token) };
+    const httpClient = { sendRequest: (request: PipelineRequest) => this.#send(request) };
+    const options = { ...singleAttempt, endpoint, httpClient };
+    this.#sdk = new ComputeManagementClient(credential, subscriptionId, options);
+    // `fetchOk` chooses the proxy.
+    this.#sdk.pipeline.removePolicy({ name: proxyPolicyName });
+  }
+
+  /** Runs an `operation` that makes one request. */
+  async run<Result>(
+    request: ComputeRequest,
+    operation: (sdk: ComputeManagementClient) => Promise<Result>,
+  ): Promise<{ result: Result; headers: PipelineResponse['headers'] | undefined }> {
+    const exchange: Exchange = { ...request };
+    this.#unsent.add(exchange);
+    try {
+      const result = await operation(this.#sdk);
+      return { result, headers: (await exchange.reply)?.headers };
+    } catch (error) {
+      // The transport's own error, if it had one. The SDK's may quote the body.
+      if (!(await exchange.reply)) throw error;
+      const isUnparsed = (error as { code?: unknown }).code === 'PARSE_ERROR';
+      throw isUnparsed ? notJson('Resource Manager') : notAsked();
+    } finally {
+      this.#unsent.delete(exchange);
+    }
+  }
+
+  #send(request: PipelineRequest): Promise<PipelineResponse> {
+    for (const exchange of this.#unsent) {
+      const { abortSignal, link, parameters } = exchange;
+      // The SDK drops the signal when it follows a link.
+      if (link ? !request.url.startsWith(link) : request.abortSignal !== abortSignal) continue;
+      this.#unsent.delete(exchange);
+      const url = link ?? request.url.replace(/(?<=[?&])api-version=[^&]*/, () => parameters);
+      return (exchange.reply = fetchOk('Resource Manager', { ...request, url }, abortSignal));
+    }
+    return Promise.reject(new Error("Compute's SDK made a request that was not asked for"));
+  }
 }

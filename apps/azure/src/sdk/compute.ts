@@ -1,65 +1,79 @@
+// Compute's resources, from the models of its SDK. The SDK checks no types, so zod checks those we use.
+import type {
+  Usage,
+  VirtualMachine,
+  VirtualMachineScaleSet,
+  VirtualMachineScaleSetVM,
+} from '@azure/arm-compute';
+import type { Page } from '@bellwether/core/provider';
 import * as z from 'zod';
-import {
-  idOf,
-  pageOf,
-  readAll,
-  readIfExists,
-  readPages,
-  type AzureAccount,
-  type List,
-} from './arm.ts';
-import { lookup, sharedList, type Collection, type ListContext } from './collection.ts';
+import { idOf, MAX_PAGES, readAll, readIfExists, type AzureAccount, type List } from './arm.ts';
+import { lookup, sharedList, shortcut, type Collection, type ListContext } from './collection.ts';
+import { notAsked } from './http.ts';
 import { commonFields, hasState, provisioningState, type Tagged } from './resource.ts';
 
 const MACHINES = ['Microsoft.Compute', 'virtualMachines'] as const;
 const SCALE_SETS = ['Microsoft.Compute', 'virtualMachineScaleSets'] as const;
-const WITH_STATUS = { expand: 'instanceView' } as const;
-const MAX_SUBSCRIPTION_PAGES = 100;
+const expand = 'instanceView';
+
+interface Pager<Model> {
+  byPage(settings: {
+    continuationToken?: string;
+  }): AsyncIterator<Model[] & { continuationToken?: string }>;
+}
+
+/** The SDK's page at `link`. One at a time, since each waits for the limiter and has its own timeout. */
+async function pageAt<Model, Item>(
+  link: string | undefined,
+  pager: Pager<Model>,
+  itemOf: (model: Model) => Item,
+): Promise<Page<Item>> {
+  const page = await pager.byPage({ continuationToken: link }).next();
+  if (page.done) throw notAsked();
+  return { items: page.value.map(itemOf), next: page.value.continuationToken };
+}
+
+const tagged = z.object({ ...commonFields, provisioningState });
+
+/** With no state, any JSON object would pass for the resource. */
+function stated<Item extends Tagged>(item: Item): Item {
+  if (!hasState(item)) throw notAsked();
+  return item;
+}
 
 export interface Machine extends Tagged {
   id: string;
+  /** It came with its instance view. */
+  hasStatus: boolean;
   powerState: string | undefined;
   /** It belongs to a Flexible scale set. */
   isInScaleSet: boolean;
 }
 
-const machine = z
-  .object({
-    ...commonFields,
-    id: z.string().default(''),
-    properties: z
-      .object({
-        provisioningState,
-        virtualMachineScaleSet: z.object({}).nullish(),
-        instanceView: z
-          .object({ statuses: z.array(z.object({ code: z.string().nullish() })).nullish() })
-          .nullish(),
-      })
-      .prefault({}),
-  })
-  .transform(({ id, name, tags, properties }): Machine => {
-    // Codes read like `PowerState/running` and `ProvisioningState/failed/AllocationFailed`.
-    const codes = (properties.instanceView?.statuses ?? []).map(({ code }) => code?.split('/'));
-    const status = (kind: string) => codes.find((parts) => parts?.[0] === kind)?.[1];
-    return {
-      id,
-      name,
-      tags,
-      provisioningState: properties.provisioningState ?? status('ProvisioningState'),
-      powerState: status('PowerState'),
-      isInScaleSet: Boolean(properties.virtualMachineScaleSet),
-    };
-  });
+const machineFields = tagged.extend({ id: z.string().default('') });
 
-const oneMachine = machine.refine(hasState);
-const machinePage = pageOf(z.array(machine));
+function machineOf(model: VirtualMachine | VirtualMachineScaleSetVM): Machine {
+  const fields = machineFields.parse(model);
+  // Codes read like `PowerState/running` and `ProvisioningState/failed/AllocationFailed`.
+  const codes = (model.instanceView?.statuses ?? []).map(({ code }) => code?.split('/'));
+  const status = (kind: string) => codes.find((parts) => parts?.[0] === kind)?.[1];
+  return {
+    ...fields,
+    provisioningState: fields.provisioningState ?? status('ProvisioningState'),
+    hasStatus: codes.length > 0,
+    powerState: status('PowerState'),
+    isInScaleSet: 'virtualMachineScaleSet' in model && Boolean(model.virtualMachineScaleSet),
+  };
+}
+
+const machinesInGroup = (options: { expand?: string; filter?: string }): List<Machine> => ({
+  operation: 'virtualMachines.list',
+  compute: (sdk, { group, link, abortSignal }) =>
+    pageAt(link, sdk.virtualMachines.list(group, { ...options, abortSignal }), machineOf),
+});
 
 /** A group's machines, with their tags but no power states. */
-export const machineList: List<Machine> = {
-  operation: 'virtualMachines.list',
-  compute: (client, group) => client.virtualMachines.list(group),
-  reply: machinePage,
-};
+export const machineList = machinesInGroup({});
 
 export const allMachines = sharedList((group) => ({ ...machineList, group }));
 
@@ -67,70 +81,70 @@ export const machineId = ({ spec }: AzureAccount, name: string): string =>
   idOf(spec.subscriptionId, spec.resourceGroup, [...MACHINES, name]).toLowerCase();
 
 export const getMachine = (account: AzureAccount, name: string) =>
-  readIfExists(account, {
+  readIfExists(account, name, {
     operation: 'virtualMachines.get',
     group: account.spec.resourceGroup,
-    name,
-    compute: (client, group) => client.virtualMachines.get(group, name, WITH_STATUS),
-    reply: oneMachine,
+    compute: async (sdk, { group, abortSignal }) =>
+      stated(machineOf(await sdk.virtualMachines.get(group, name, { expand, abortSignal }))),
   });
 
-/** The power states of every machine of the subscription that the caller may read. */
-export const subscriptionStatusPages = (account: AzureAccount) =>
-  readPages(
-    account,
-    {
-      operation: 'virtualMachines.listAll',
-      compute: (client) => client.virtualMachines.listAll({ statusOnly: 'true' }),
-      reply: machinePage,
-    },
-    MAX_SUBSCRIPTION_PAGES,
-  );
+/** Up to this many machines are read one by one. */
+export const FEW_MACHINES = 5;
 
-/** Compute lists a group without power states. Resource Graph has them, a few seconds late. */
-export const listGroupStatuses = (group: string, account: AzureAccount) =>
-  readAll(account, {
-    ...machineList,
-    group,
-    compute: (client) => client.virtualMachines.list(group, WITH_STATUS),
+const byId = {
+  leastCost: FEW_MACHINES,
+  keyOf: ({ id, hasStatus }: Machine) => (hasStatus ? id : undefined),
+};
+
+/**
+ * Compute lists a group without power states. Resource Graph has them, a few seconds late, and
+ * spends none of Compute's bucket. A cloud without it passes over the request for them.
+ */
+export const statusesInGroup = shortcut({
+  ...byId,
+  maxPages: MAX_PAGES,
+  list: {
+    ...machinesInGroup({ expand }),
+    operation: 'virtualMachines.listFromGraph',
     query: { useResourceGraph: 'true' },
-  });
+  },
+});
+
+/** Of every machine of the subscription that the caller may read. */
+export const statusesInSubscription = shortcut({
+  ...byId,
+  isSubscriptionWide: true,
+  maxPages: 100,
+  list: {
+    operation: 'virtualMachines.listAll',
+    compute: (sdk, { link, abortSignal }) =>
+      pageAt(link, sdk.virtualMachines.listAll({ statusOnly: 'true', abortSignal }), machineOf),
+  },
+});
 
 export interface ScaleSet extends Tagged {
   isFlexible: boolean;
 }
 
-const scaleSet = z
-  .object({
-    ...commonFields,
-    properties: z
-      .object({ provisioningState, orchestrationMode: z.string().nullish() })
-      .prefault({}),
-  })
-  .transform(({ name, tags, properties }): ScaleSet => ({
-    name,
-    tags,
-    provisioningState: properties.provisioningState,
-    isFlexible: properties.orchestrationMode === 'Flexible',
-  }));
-
-const oneScaleSet = scaleSet.refine(hasState);
+const scaleSetOf = (model: VirtualMachineScaleSet): ScaleSet => ({
+  ...tagged.parse(model),
+  isFlexible: model.orchestrationMode === 'Flexible',
+});
 
 const scaleSetList: List<ScaleSet> = {
   operation: 'virtualMachineScaleSets.list',
-  compute: (client, group) => client.virtualMachineScaleSets.list(group),
-  reply: pageOf(z.array(scaleSet)),
+  compute: (sdk, { group, link, abortSignal }) =>
+    pageAt(link, sdk.virtualMachineScaleSets.list(group, { abortSignal }), scaleSetOf),
 };
 
 export const scaleSets: Collection<ScaleSet> = {
   list: scaleSetList,
   find: lookup(scaleSetList, (context, name) =>
-    readIfExists(context, {
+    readIfExists(context, name, {
       operation: 'virtualMachineScaleSets.get',
       group: context.spec.resourceGroup,
-      name,
-      compute: (client, group) => client.virtualMachineScaleSets.get(group, name),
-      reply: oneScaleSet,
+      compute: async (sdk, { group, abortSignal }) =>
+        stated(scaleSetOf(await sdk.virtualMachineScaleSets.get(group, name, { abortSignal }))),
     }),
   ),
   all: sharedList((group) => ({ ...scaleSetList, group })),
@@ -139,37 +153,35 @@ export const scaleSets: Collection<ScaleSet> = {
 const uniformInstances = sharedList<Machine>((group, name) => ({
   operation: 'virtualMachineScaleSetVMs.list',
   group,
-  compute: (client) => client.virtualMachineScaleSetVMs.list(group, name, WITH_STATUS),
-  reply: machinePage,
+  compute: (sdk, { link, abortSignal }) =>
+    pageAt(
+      link,
+      sdk.virtualMachineScaleSetVMs.list(group, name, { expand, abortSignal }),
+      machineOf,
+    ),
 }));
 
 // A Flexible set's instances are ordinary machines, and its own list has no power states.
 const flexibleInstances = sharedList<Machine>((group, name, { spec }) => {
   const id = idOf(spec.subscriptionId, group, [...SCALE_SETS, name]);
-  const options = { ...WITH_STATUS, filter: `'virtualMachineScaleSet/id' eq '${id}'` };
   return {
-    ...machineList,
+    ...machinesInGroup({ expand, filter: `'virtualMachineScaleSet/id' eq '${id}'` }),
     group,
-    compute: (client) => client.virtualMachines.list(group, options),
   };
 });
 
 export const instancesOf = async (context: ListContext, { name, isFlexible }: ScaleSet) =>
   (await (isFlexible ? flexibleInstances : uniformInstances)(context, name)) ?? [];
 
-const usagePage = pageOf(
-  z.array(
-    z.object({
-      name: z.object({ value: z.string() }),
-      currentValue: z.number(),
-      limit: z.number(),
-    }),
-  ),
-);
+const usage = z.object({
+  name: z.object({ value: z.string() }),
+  currentValue: z.number(),
+  limit: z.number(),
+});
 
 export const listUsages = (location: string, account: AzureAccount) =>
   readAll(account, {
     operation: 'usage.list',
-    compute: (client) => client.usage.list(location),
-    reply: usagePage,
+    compute: (sdk, { link, abortSignal }) =>
+      pageAt(link, sdk.usage.list(location, { abortSignal }), (model: Usage) => usage.parse(model)),
   });

@@ -2,8 +2,6 @@ import type { Clock } from '@bellwether/core/provider';
 
 /** After this long with no question, a burst of probes is over. */
 const QUIET_MS = 30_000;
-/** What a list is taken to cost, in calls, at the least. */
-const LEAST_COST = 2;
 
 interface Burst {
   names: Set<string>;
@@ -20,19 +18,23 @@ export class Demand {
 
   constructor(private readonly clock: Pick<Clock, 'elapsed'>) {}
 
-  isWorthListing(list: string, name: string): boolean {
-    const cost = this.#costs.get(list) ?? LEAST_COST;
-    if (cost === Infinity) return false;
+  /** `leastCost` is what the list is taken to cost, in calls, until it proves to cost more. */
+  isWorthListing(list: string, asked: readonly string[], leastCost: number): boolean {
+    const cost = Math.max(this.#costs.get(list) ?? 0, leastCost);
     const askedAt = this.clock.elapsed();
     const last = this.#bursts.get(list);
     const names = last && askedAt - last.askedAt < QUIET_MS ? last.names : new Set<string>();
-    if (names.size <= cost) names.add(name);
+    for (const name of asked) if (names.size <= cost) names.add(name);
     this.#bursts.set(list, { names, askedAt });
     return names.size > cost;
   }
 
   /** Infinity for a list that is not to be had. It is then left alone until the next sign-in. */
   recordCost(list: string, calls: number): void {
-    this.#costs.set(list, Math.max(calls, LEAST_COST));
+    this.#costs.set(list, calls);
+  }
+
+  isUnlistable(list: string): boolean {
+    return this.#costs.get(list) === Infinity;
   }
 }

@@ -32,7 +32,7 @@ const path = ['Microsoft.Resources', 'deployments'] as const;
 export const findDeployment = lookup(
   { operation: 'deployments.listByResourceGroup', path, reply: pageOf(z.array(deployment)) },
   (context, name) =>
-    readIfExists(context, {
+    readIfExists(context, name, {
       operation: 'deployments.get',
       group: context.spec.resourceGroup,
       path: [...path, name],

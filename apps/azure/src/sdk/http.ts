@@ -6,15 +6,13 @@ import {
 } from '@azure/core-rest-pipeline';
 import {
   agentFor,
-  messageOf,
   NoAnswerError,
   parseJson,
   parseRetryAfter,
-  TooLargeError,
   withBoundedReply,
 } from '@bellwether/core/provider';
 import * as z from 'zod';
-import { RefusedError, ReplyTooLargeError, type Refusal, type Service } from '../failures.ts';
+import { RefusedError, type Refusal, type Service } from '../failures.ts';
 
 /** Resource Manager's own limit on a reply. */
 const MAX_REPLY_MIB = 8;
@@ -53,24 +51,38 @@ const errorBodies: Record<Service, z.ZodType<Pick<Refusal, 'code' | 'detail'>>> 
     }),
 };
 
+export const notAsked = () =>
+  new NoAnswerError('Resource Manager answered 200 with something other than what was asked for');
+
+export const notJson = (service: Service) =>
+  new NoAnswerError(`${service} answered 200 with something other than a JSON object`);
+
+/** A reply of 200, whose body is not read yet. */
+export async function fetchOk(
+  service: Service,
+  request: PipelineRequest,
+  signal: AbortSignal,
+): Promise<PipelineResponse> {
+  const response = await fetchBounded(service, request, signal);
+  const { status, headers } = response;
+  if (status !== 200) {
+    const said = parseJson(response.bodyAsText ?? '', errorBodies[service]);
+    const retryAfterMs = parseRetryAfter(headers.get('retry-after'), Date.now());
+    throw new RefusedError({ service, status, retryAfterMs, ...said });
+  }
+  // An SDK parses a body only if this says that it is JSON.
+  headers.set('content-type', 'application/json');
+  return response;
+}
+
 export async function exchange(
   service: Service,
   request: PipelineRequest,
   signal: AbortSignal,
 ): Promise<{ response: PipelineResponse; body: object }> {
-  const response = await fetchBounded(service, request, signal);
-  const { status, headers } = response;
+  const response = await fetchOk(service, request, signal);
   const body = parseJson(response.bodyAsText ?? '', z.unknown());
-  if (status !== 200) {
-    const said = errorBodies[service].safeParse(body).data;
-    const retryAfterMs = parseRetryAfter(headers.get('retry-after'), Date.now());
-    throw new RefusedError({ service, status, retryAfterMs, ...said });
-  }
-  if (typeof body !== 'object' || body === null) {
-    throw new NoAnswerError(`${service} answered 200 with something other than a JSON object`);
-  }
-  // The SDK parses a body only if this says that it is JSON.
-  headers.set('content-type', 'application/json');
+  if (typeof body !== 'object' || body === null) throw notJson(service);
   return { response, body };
 }
 
@@ -83,7 +95,6 @@ async function fetchBounded(
   request.headers.delete('accept-encoding');
   const destination = `${service} at ${new URL(request.url).host}`;
   const bounds = { sender: service, destination, maxMiB: MAX_REPLY_MIB, signal };
-  let failure: unknown;
   return withBoundedReply(bounds, async (read) => {
     const { readableStreamBody, ...response } = await network.sendRequest({
       ...request,
@@ -91,12 +102,7 @@ async function fetchBounded(
       abortSignal: signal,
       streamResponseStatusCodes: new Set([Infinity]),
     });
-    const body = await read(readableStreamBody as AsyncIterable<Buffer>).catch((error: unknown) => {
-      failure = error;
-      throw error;
-    });
+    const body = await read(readableStreamBody as AsyncIterable<Buffer>);
     return { ...response, request, bodyAsText: new TextDecoder().decode(body) };
-  }).catch((error: unknown) => {
-    throw failure instanceof TooLargeError ? new ReplyTooLargeError(messageOf(error)) : error;
   });
 }

@@ -43,7 +43,7 @@ const oneSubnet = taggedResource.refine(hasState);
 /** By `<network>/<subnet>`. */
 export const findSubnet = lookup(subnetList, (context, fullName) => {
   const [network = '', name = ''] = fullName.split('/');
-  return readIfExists(context, {
+  return readIfExists(context, name, {
     operation: 'subnets.get',
     group: context.spec.resourceGroup,
     path: [...NETWORKS, network, 'subnets', name],
@@ -51,14 +51,15 @@ export const findSubnet = lookup(subnetList, (context, fullName) => {
   });
 });
 
-const usagePage = pageOf(
-  z.array(z.object({ id: z.string(), currentValue: z.number(), limit: z.number() })),
-);
+const usage = z.object({ id: z.string(), currentValue: z.number(), limit: z.number() });
+const usagePage = pageOf(z.array(usage));
 
 /** The addresses of each subnet of a network. The limit leaves out the five that Azure keeps. */
-export const addressUsages = sharedList((group, network) => ({
+export const usageList = (group: string, network: string): List<z.infer<typeof usage>> => ({
   operation: 'virtualNetworks.listUsage',
   group,
   path: [...NETWORKS, network, 'usages'],
   reply: usagePage,
-}));
+});
+
+export const addressUsages = sharedList(usageList);

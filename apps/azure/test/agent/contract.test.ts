@@ -21,7 +21,8 @@ describeNoticeContract({
         '--poll-interval=100ms',
       ],
       terminate: () => metadata.schedule('Terminate'),
-      announceMaintenance: () => metadata.schedule('Reboot'),
+      announceMaintenance: () =>
+        metadata.schedule('Reboot', { notBefore: new Date(Date.now() + 86_400_000) }),
       withdraw: () => metadata.withdraw(),
       fail(fault) {
         metadata.fail('events', fault);

@@ -13,7 +13,7 @@ describe.concurrent('the agent', () => {
   test('sees a Reboot through from Scheduled to gone, across a restart', async (context) => {
     const node = await azureNode(plane, context);
     const pod = await node.addPod('web');
-    const first = await node.start(['--on-maintenance=drain']);
+    const first = await node.start(['--on-maintenance=drain', '--maintenance-lead=10m']);
     const leadTime = fromNow(4000);
     const reboot = node.metadata.schedule('Reboot', { notBefore: new Date(+leadTime + 600_000) });
 
@@ -66,28 +66,46 @@ describe.concurrent('the agent', () => {
     const node = await azureNode(plane, context);
     const claiming = (claimName) => [{ name: 'data', persistentVolumeClaim: { claimName } }];
     const pod = await node.addPod('db', { volumes: claiming('db') });
+    const namespace = await plane.createNamespace();
+    const size = { accessModes: ['ReadWriteOnce'] };
+    const [logs, csi] = [
+      `logs-${namespace}`,
+      (handle) => `kubernetes.io/csi/disk.csi.azure.com^${handle}`,
+    ];
+    await plane.create('/api/v1/persistentvolumes', {
+      metadata: { name: logs },
+      spec: {
+        ...size,
+        capacity: { storage: '1Gi' },
+        claimRef: { namespace, name: 'logs' },
+        csi: { driver: 'disk.csi.azure.com', volumeHandle: 'logs' },
+      },
+    });
+    await plane.create(`/api/v1/namespaces/${namespace}/persistentvolumeclaims`, {
+      metadata: { name: 'logs' },
+      spec: { ...size, volumeName: logs, resources: { requests: { storage: '1Gi' } } },
+    });
     await createPod(plane, 'logs', {
-      namespace: await plane.createNamespace(),
+      namespace,
       nodeName: node.name,
       owner: 'DaemonSet',
       spec: { volumes: claiming('logs') },
     });
-    const attach = (names, volumesInUse) => {
-      const volumesAttached = names.map((name) => ({ name, devicePath: '' }));
-      return plane.patch(`${node.path}/status`, { status: { volumesAttached, volumesInUse } });
+    const attach = (names) => {
+      const volumesAttached = names.map((name) => ({ name: csi(name), devicePath: '' }));
+      return plane.patch(`${node.path}/status`, { status: { volumesAttached } });
     };
-    await attach(['db', 'logs'], ['db', 'logs']);
+    await attach(['db', 'logs']);
     await node.start(acknowledging);
     const { id, notBefore } = node.metadata.schedule('Terminate', { notBefore: fromNow(noticeMs) });
     await pod.stopping();
     await pod.finish();
-    await attach(['db', 'logs'], ['logs']);
     await node.becomes('True', 'Drained');
 
     const isLong = noticeMs > 60_000;
     if (isLong) await node.polled(10);
     const notUntil = isLong ? Date.now() : notBefore - 5000;
-    if (isLong) await attach(['logs'], ['logs']);
+    if (isLong) await attach(['logs']);
     await context.expect.poll(() => node.metadata.acknowledged).toEqual([id]);
     const [{ at }] = node.metadata.calls('acknowledge');
     context.expect(performance.timeOrigin + at).toBeGreaterThanOrEqual(notUntil - 50);
@@ -155,10 +173,9 @@ describe.concurrent('the agent', () => {
     await context.expect.poll(agent.stderr).toContain('"step":"DrainIncomplete"');
 
     const writes = (await node.writes()).filter(({ resource }) => resource !== 'events');
-    context.expect(writes.slice(0, 3)).toMatchObject([
+    context.expect(writes.slice(0, 2)).toMatchObject([
       { resource: 'nodes', subresource: 'status', code: 200 },
       { resource: 'nodes', body: { spec: { unschedulable: true } } },
-      { resource: 'pods', subresource: 'eviction' },
     ]);
     for (const pod of pods) {
       context.expect(await pod.stopping()).toBeOneOf([1, 2, 3, 4]);

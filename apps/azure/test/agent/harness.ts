@@ -25,7 +25,7 @@ export async function azureNode(plane, context, options = {}) {
     /** No kubelet runs, so an evicted pod lingers until `finish`. */
     async addPod(name, spec = {}) {
       const namespace = await plane.createNamespace();
-      return createPod(plane, name, { namespace, nodeName: node.name, spec });
+      return createPod(plane, name, { namespace, nodeName: node.name, owner: 'ReplicaSet', spec });
     },
   };
 }

@@ -1,3 +1,4 @@
+import { createPrivateKey } from 'node:crypto';
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { conditionOf, observed, owned, runProgram, waitFor } from '@bellwether/testkit';
@@ -9,9 +10,12 @@ import {
   placeCluster,
   placePool,
   reading,
+  watchCheck,
 } from '@bellwether/testkit/contract';
 import { describe, it } from 'vitest';
 import { emptyGroup } from '../../simulator/cloud.ts';
+import { rsaCertificate } from '../rsa-certificate.ts';
+import { checkPath } from '../../simulator/index.ts';
 import { azureBindings, putIdentity } from './adapter.ts';
 
 const fixture = describeBindings(azureBindings);
@@ -109,9 +113,41 @@ describe.concurrent("Azure's own", () => {
     await check.until('True');
   });
 
+  it('an identity never signs in with a file', async ({ expect, skip }) => {
+    const tenant = await createTenant(fixture);
+    const spec = { type: 'ServicePrincipalCertificate', certPath: '/etc/azure/principal.pem' };
+    await putIdentity({ tenant, objects: fixture.objects }, spec).catch((error) => {
+      skip(error.message.includes('certPath: field not declared'), 'this CRD has no certPath');
+      throw error;
+    });
+    const { check } = await placeCluster(fixture, tenant, observed);
+    const refused = await check.until('False/Error/InvalidCredentials');
+    expect(messageOf(refused)).toContain('spec.certPath');
+  });
+
+  it('an identity signs in with the certificate in its Secret', async ({ expect }) => {
+    const [tenant, { cert, key }] = await Promise.all([createTenant(fixture), rsaCertificate()]);
+    tenant.principal.certificate = cert;
+    const where = { tenant, objects: fixture.objects };
+    const type = 'ServicePrincipalCertificate';
+    const invalid = 'False/Error/InvalidCredentials';
+    await tenant.putSecret({ clientSecret: key + cert }, 'principal');
+    await putIdentity(where, { type, clientSecret: { name: 'principal' } });
+    const { check } = await placeCluster(fixture, tenant, observed);
+    await check.until('True');
+
+    const cipher = { cipher: 'aes-256-cbc', passphrase: 'open sesame' };
+    const certificate =
+      cert + createPrivateKey(key).export({ format: 'pem', type: 'pkcs8', ...cipher });
+    await tenant.putSecret({ clientSecret: '', certificate }, 'principal');
+    expect(messageOf(await check.until(invalid))).toContain('Give its password in password.');
+    await tenant.putSecret({ certificate, password: cipher.passphrase }, 'principal');
+    await check.until('True');
+  });
+
   it.for([
     ['UserAssignedMSI', 'type UserAssignedMSI is not supported'],
-    ['ServicePrincipalCertificate', 'type ServicePrincipalCertificate is not supported'],
+    ['ServicePrincipalCertificate', 'spec.clientSecret.name is required'],
     ['WorkloadIdentity', 'the controller has no AZURE_FEDERATED_TOKEN_FILE'],
     ['ServicePrincipal', 'spec.clientSecret.name is required'],
   ])('a bare identity of type %s is refused: %s', async ([type, cause], { expect }) => {
@@ -154,7 +190,12 @@ describe.concurrent("Azure's own", () => {
       { tenant: federated, objects: fixture.objects },
       { type: 'WorkloadIdentity' },
     );
-    await (await placeCluster(fixture, federated, { labels })).check.until('True');
+    const bound = await (await placeCluster(fixture, federated, { labels })).check.until('True');
+    const { apiVersion, kind, metadata, spec } = bound;
+    const copy = { namespace: metadata.namespace, name: 'copy' };
+    await fixture.plane.apply({ apiVersion, kind, metadata: { ...copy, labels }, spec });
+    const copied = await watchCheck(fixture.plane, checkPath(copy.namespace, copy.name), copy);
+    await copied.until('False/Error/AmbientCredentialsNotAllowed');
 
     const bare = (tenant) => placeCluster(fixture, tenant, { labels }, { identityRef: undefined });
     await (await bare(trusted)).check.until('True');

@@ -9,7 +9,6 @@ import {
 import { startMetadataSimulator } from '../../simulator/index.ts';
 import { main } from '../agent/harness.ts';
 
-export const turnLabel = 'node-restriction.kubernetes.io/bellwether-turn';
 export const inMinutes = (minutes) => new Date(Date.now() + minutes * 60_000);
 export const until = (what, probe) => waitFor(what, probe, { timeoutMs: 90_000 });
 
@@ -18,8 +17,11 @@ export async function clusterOn(plane, { onTestFinished, task }) {
   const seen = new Map();
   const turns = { granted: [], most: 0 };
   const drainReasons = new Set();
+  const shows = (name, type) => conditionOf(seen.get(name), type)?.status === 'True';
   const holders = () =>
-    [...seen.keys()].filter((name) => seen.get(name).metadata.labels[turnLabel]);
+    [...seen.keys()].filter((name) =>
+      ['DrainInProgress', 'MaintenanceScheduled', 'Ready'].every((type) => shows(name, type)),
+    );
   const stopWatching = await keepWatching(plane, '/api/v1/nodes', ({ type, object }) => {
     const before = holders();
     if (type === 'DELETED') seen.delete(object.metadata.name);
@@ -73,7 +75,7 @@ export async function clusterOn(plane, { onTestFinished, task }) {
       taints: () => (stored().spec.taints ?? []).map(({ key, effect }) => `${key}:${effect}`),
       /** No kubelet runs, so an evicted pod lingers until `finish`. */
       addPod: (pod = label, more = {}) =>
-        createPod(plane, pod, { namespace, nodeName: name, ...more }),
+        createPod(plane, pod, { namespace, nodeName: name, owner: 'ReplicaSet', ...more }),
     };
   }
 

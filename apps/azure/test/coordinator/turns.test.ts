@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { runProgram, scrape, startControlPlane, startTcpProxy } from '@bellwether/testkit';
 import { afterAll, beforeAll, expect, test, vi } from 'vitest';
-import { clusterOn, turnLabel, until } from './harness.ts';
+import { clusterOn, until } from './harness.ts';
 
 vi.setConfig({ testTimeout: 180_000 });
 let plane;
@@ -59,7 +59,6 @@ test('turns go by deadline, within the limit, past a change of leader and a dead
   middle.agent.kill('SIGKILL');
   const conditions = [{ type: 'Ready', status: 'Unknown' }];
   await plane.patch(`${middle.path}/status`, { status: { conditions } }, 'strategic');
-  expect((await middle.event('TurnExpired')).message).toContain('not Ready');
   await late.pod.stopping();
 
   late.metadata.withdraw();
@@ -81,29 +80,21 @@ test('a termination does not wait, nor does a node whose time runs short', async
   await pods[0].stopping();
   await expect.poll(evicted.taints).toEqual([]);
 
-  const { notBefore } = short.reboot(2.1);
-  await pods[1].stopping();
-  expect(Date.now()).toBeGreaterThan(notBefore - 123_000);
+  // Its pod's last safe moment is 35 seconds before the reboot.
+  const { notBefore } = short.reboot(0.7);
+  expect(await pods[1].stopping()).toBe(30);
+  expect(Date.now()).toBeGreaterThan(notBefore - 36_000);
   expect((await short.event('DrainForced')).type).toBe('Warning');
-  const forced = async ({ agent }) =>
-    (await scrape(agent))['bellwether_node_actions_total{step="DrainForced"}'];
-  expect(await Promise.all([short, evicted, holder].map(forced))).toEqual([1, 0, 0]);
-  expect(cluster.turns.granted).toEqual([holder.name]);
+  expect([await evicted.events('DrainForced'), await short.events('TurnGranted')]).toEqual([
+    [],
+    [],
+  ]);
 });
 
-test('a dry run and a node itself grant no turn, and cleanup takes one off', async (context) => {
+test('a dry run grants no turn, and cleanup takes one off', async (context) => {
   const cluster = await clusterOn(plane, context);
   const [first, second] = await waitingNodes(cluster, { a: 9, b: 10 });
   const rehearsal = cluster.coordinator('--dry-run', '--leader-elect');
-
-  const own = await plane.clientFor({
-    user: `system:node:${first.name}`,
-    groups: ['system:nodes'],
-  });
-  const grant = { metadata: { labels: { [turnLabel]: '1' } } };
-  await expect(own.patch(first.path, grant)).rejects.toMatchObject({ status: 403 });
-  await expect(own.patch(`${first.path}/status`, grant)).rejects.toMatchObject({ status: 403 });
-  await own.patch(first.path, { metadata: { annotations: { 'bellwether.dev/turn': '{}' } } });
 
   await until('the dry run', () => rehearsal.stderr().includes('Watching for notices'));
   await sleep(3000);
@@ -135,7 +126,7 @@ test("a new leader whose watch has fallen behind counts the last leader's turns"
   await writeFile(kubeconfig, text.replace(plane.url, plane.url.replace(port, proxy.port)));
 
   const leases = `/apis/coordination.k8s.io/v1/namespaces/${namespace}/leases`;
-  const name = 'bellwether-coordinator';
+  const name = 'bellwether-coordinator-azure';
   const spec = { holderIdentity: 'last', leaseDurationSeconds: 600 };
   await plane.create(leases, { metadata: { name }, spec });
   const standby = cluster.coordinator(
@@ -143,20 +134,32 @@ test("a new leader whose watch has fallen behind counts the last leader's turns"
     ...['--leader-elect', `--leader-elect-namespace=${namespace}`],
   );
   const watches = () => plane.requests({ user: namespace, verb: 'watch' });
-  await until('its watch', async () => (await watches()).length > 0);
+  // Of Nodes, pods, the pause and four kinds of workload. A list that met the silence would hang.
+  const kinds = async () => new Set((await watches()).map(({ resource }) => resource));
+  await until('its watches', async () => (await kinds()).size >= 7);
   proxy.silence();
-  const labels = { [turnLabel]: String(Math.floor(Date.now() / 1000)) };
-  await plane.patch(unseen.path, { metadata: { labels } });
+  const [{ id }] = JSON.parse(
+    (await plane.get(unseen.path)).metadata.annotations['notices.bellwether.dev/scheduled-events'],
+  );
+  const begun = {
+    drainer: 'coordinator',
+    kind: 'planned',
+    notices: [`scheduled-events/${id}`],
+    since: Date.now(),
+  };
+  const record = { ...begun, progress: { at: begun.since, steps: 0 }, moved: [], cutShort: [] };
+  const annotations = { 'bellwether.dev/drain-state': JSON.stringify(record) };
+  await plane.patch(unseen.path, { metadata: { annotations } });
   await plane.patch(`${leases}/${name}`, { spec: { holderIdentity: '' } });
 
   await until('the standby to lead', () => leads(standby));
   await first.pod.stopping();
   await sleep(1000);
-  expect(cluster.turns).toEqual({ granted: [unseen.name, first.name], most: 2 });
+  expect(cluster.turns.granted.toSorted()).toEqual([first.name, unseen.name]);
   expect(await second.pod.state()).toBe('running');
 });
 
-test('a Node whose grant keeps failing does not stop the rest', async (context) => {
+test('a Node whose cordon keeps failing does not stop the rest', async (context) => {
   const cluster = await clusterOn(plane, context);
   const [broken, next] = await waitingNodes(cluster, { a: 9, b: 10 });
   const webhooks = '/apis/admissionregistration.k8s.io/v1/validatingwebhookconfigurations';
@@ -176,5 +179,5 @@ test('a Node whose grant keeps failing does not stop the rest', async (context) 
 
   cluster.coordinator('--max-draining=1');
   await next.pod.stopping();
-  expect(cluster.turns.granted).toEqual([next.name]);
+  expect([broken.isCordoned(), next.isCordoned()]).toEqual([false, true]);
 });

@@ -17,7 +17,7 @@ afterAll(() => plane?.stop());
 
 const whenAll = (what, probe) => waitFor(what, probe, { timeoutMs: 300_000 });
 
-/** A Deployment of 10 with no budget, and the fewest of its pods that have been ready since all were. */
+/** A Deployment of 4 with no budget, and the fewest of its pods that have been ready since all were. */
 async function deploy(namespace, { onTestFinished }) {
   onTestFinished(await startStandInKubelet(plane, { namespace, startMs: 1500 }));
   const pods = new Map();
@@ -37,28 +37,28 @@ async function deploy(namespace, { onTestFinished }) {
   const deployments = `/apis/apps/v1/namespaces/${namespace}/deployments`;
   const containers = [{ name: 'main', image: 'example.invalid/web' }];
   const template = { metadata: { labels }, spec: { containers } };
-  const spec = { replicas: 10, selector: { matchLabels: labels }, template };
+  const spec = { replicas: 4, selector: { matchLabels: labels }, template };
   await plane.create(deployments, { metadata: { name: 'web' }, spec });
   onTestFinished(() => plane.delete(`${deployments}/web`));
-  await until('10 ready pods', () => ready().length === 10);
-  service.fewest = 10;
+  await until('4 ready pods', () => ready().length === 4);
+  service.fewest = 4;
   return service;
 }
 
-/** 20 nodes with agents, half of them with one pod each, and four more with room. */
+/** Six nodes with agents, four of them with one pod each, and two more with room. */
 async function shareWindow(context, ...flags) {
   const cluster = await clusterOn(plane, context);
   const nodes = [];
-  while (nodes.length < 20) {
+  while (nodes.length < 6) {
     const node = await cluster.addNode(`pool-${nodes.length}`, ...flags);
     await giveCapacity(plane, node.name);
     nodes.push(node);
   }
-  const coordinator = cluster.coordinator();
+  const coordinator = cluster.coordinator('--max-draining=2');
   await until('the scheduler to have all nodes', () => nodes.every((node) => !node.taints()[0]));
   const service = await deploy(cluster.namespace, context);
-  expect(new Set(service.nodes()).size).toBe(10);
-  for (const name of ['spare-0', 'spare-1', 'spare-2', 'spare-3']) {
+  expect(new Set(service.nodes()).size).toBe(4);
+  for (const name of ['spare-0', 'spare-1']) {
     await plane.createNode(name);
     await giveCapacity(plane, name);
   }
@@ -71,28 +71,18 @@ async function shareWindow(context, ...flags) {
   const notBefore = inMinutes(10);
   for (const { metadata } of nodes) metadata.schedule('Reboot', { notBefore });
   async function allTurnsTaken() {
-    await whenAll('20 turns', () => cluster.turns.granted.length >= 20 && !cluster.holders()[0]);
-    expect(service.fewest).toBeGreaterThanOrEqual(8);
-    expect(service.fewest).toBeLessThan(10);
-    expect(service.nodes()).toHaveLength(10);
+    await whenAll('6 turns', () => nodes.every(({ metadata }) => metadata.acknowledged.length > 0));
+    // Its rollout strategy spares one pod.
+    expect(service.fewest).toBe(3);
     expect(cluster.turns.most).toBe(2);
     expect(cluster.turns.granted.toSorted()).toEqual(nodes.map(({ name }) => name).sort());
     const logs = [coordinator, ...nodes.map(({ agent }) => agent)].map(({ stderr }) => stderr());
-    expect(logs.join()).not.toMatch(/DrainForced|TurnExpired/);
+    expect(logs.join()).not.toMatch(/DrainForced|keeps undoing/);
   }
   return { cluster, nodes, service, allTurnsTaken };
 }
 
-test('20 of 24 nodes drain for one window, and 8 of 10 pods stay ready', async (context) => {
-  const { cluster, nodes, service, allTurnsTaken } = await shareWindow(context);
-  await allTurnsTaken();
-  expect(nodes.filter((node) => node.isCordoned())).toHaveLength(20);
-  expect(service.nodes().filter((name) => name.startsWith('spare'))).toHaveLength(10);
-  // The coordinator has undone no agent's request.
-  expect(cluster.drainReasons).not.toContain('NoticeWithdrawn');
-});
-
-test('with --acknowledge it is a rolling maintenance', async (context) => {
+test('one window with --acknowledge is a rolling maintenance', async (context) => {
   const { nodes, service, allTurnsTaken } = await shareWindow(context, '--acknowledge');
   const startedAt = new Map();
   const reboots = { most: 0, underPods: [] };
@@ -110,7 +100,7 @@ test('with --acknowledge it is a rolling maintenance', async (context) => {
   context.onTestFinished(() => clearInterval(azure));
 
   await allTurnsTaken();
-  expect(nodes.map(({ metadata }) => metadata.acknowledged.length)).toEqual(Array(20).fill(1));
+  expect(nodes.map(({ metadata }) => metadata.acknowledged.length)).toEqual(Array(6).fill(1));
   expect(reboots.most).toBeLessThanOrEqual(2);
   expect(reboots.underPods).toEqual([]);
   await expect

@@ -1,26 +1,10 @@
-import { createPrivateKey, KeyObject, webcrypto } from 'node:crypto';
+import { createPrivateKey } from 'node:crypto';
 import { loopbackCertificate } from '@bellwether/testkit';
-import { X509CertificateGenerator } from '@peculiar/x509';
 import { expect, it } from 'vitest';
+import { rsaCertificate } from '../rsa-certificate.ts';
 import { SCALE_SET, scenariosIn, useAzure } from './harness.ts';
 
 const { expectVerdicts } = scenariosIn(useAzure());
-
-async function rsaCertificate() {
-  const signingAlgorithm = { name: 'RSASSA-PKCS1-v1_5', hash: 'SHA-256' };
-  const size = { modulusLength: 2048, publicExponent: new Uint8Array([1, 0, 1]) };
-  const keys = await webcrypto.subtle.generateKey({ ...signingAlgorithm, ...size }, true, [
-    'sign',
-    'verify',
-  ]);
-  const cert = await X509CertificateGenerator.createSelfSigned({
-    name: 'CN=app',
-    keys,
-    signingAlgorithm,
-  });
-  const key = KeyObject.from(keys.privateKey).export({ type: 'pkcs8', format: 'pem' });
-  return { cert: `${cert.toString('pem')}\n`, key };
-}
 
 it('signs in with a certificate as people save it, or says what is wrong with it', async () => {
   const [{ cert, key }, other] = await Promise.all([rsaCertificate(), rsaCertificate()]);

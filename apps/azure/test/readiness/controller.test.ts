@@ -102,7 +102,10 @@ describe.concurrent('the controller', () => {
     subscription.cores.set('westeurope', { used: 0, limit: 16 });
     group.loadBalancers.set('api', succeeded);
 
-    const page = await readFile(new URL('../../../../docs/azure.md', import.meta.url), 'utf8');
+    const page = await readFile(
+      new URL('../../../../docs/azure-checks.md', import.meta.url),
+      'utf8',
+    );
     const ids = [subscriptionId, principal.tenantId, principal.clientId];
     const input = /```yaml\n(.*?)```/s
       .exec(page)[1]

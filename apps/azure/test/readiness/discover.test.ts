@@ -46,6 +46,8 @@ describe.concurrent('from the cloud', () => {
     const { group, subscriptionId } = account;
     group.virtualNetworks.set('vnet', tagged);
     for (const name of ['vnet/a', 'vnet/b', 'other/c']) group.subnets.set(name, tagged);
+    // As a gateway's, its addresses are not counted.
+    group.subnets.set('vnet/b', { ...tagged, usedAddresses: -1 });
     group.scaleSets.set('pool', tagged);
     group.virtualMachines.set('one', { ...tagged, power: 'running' });
     group.aksClusters.set('aks', tagged);
@@ -56,7 +58,10 @@ describe.concurrent('from the cloud', () => {
     const selector = { tags: { cluster: 'prod' } };
     expect(await stored(stdout)).toEqual({
       prod: { ...scope, scaleSet: selector, virtualMachines: selector, aksCluster: selector },
-      'prod-vnet-a': { ...scope, subnet: { virtualNetwork: 'vnet', name: 'a' } },
+      'prod-vnet-a': {
+        ...scope,
+        subnet: { virtualNetwork: 'vnet', name: 'a', minFreeAddresses: 1 },
+      },
       'prod-vnet-b': { ...scope, subnet: { virtualNetwork: 'vnet', name: 'b' } },
     });
 
@@ -70,15 +75,37 @@ describe.concurrent('from the cloud', () => {
     expect((await check()).stdout).toContain('VMSSProvisioningStateFailed');
   });
 
-  it('passes over what it may not list, unless that leaves nothing', async ({ expect }) => {
+  it('notices one of two that is lost, and a subnet that is full', async ({ expect }) => {
+    const account = fixture.cloud.addAccount();
+    const { group } = account;
+    const kinds = [group.scaleSets, group.loadBalancers, group.aksClusters];
+    for (const kind of kinds) for (const name of ['a', 'b']) kind.set(name, tagged);
+    group.virtualNetworks.set('vnet', tagged);
+    group.subnets.set('vnet/a', tagged);
+    const { stdout } = await byTag(account);
+    const check = () => run(account, ['check', '-f', '-'], stdout);
+    expect((await check()).code).toBe(0);
+
+    for (const kind of kinds) kind.delete('b');
+    group.subnets.set('vnet/a', { ...tagged, usedAddresses: 251 });
+    expect((await check()).stdout.match(/(?<=[●✘] \w+Ready +)\w+/g)).toEqual([
+      'AksClusterTooFewReady',
+      'LoadBalancerTooFewReady',
+      'SubnetAddressesLow',
+      'VMSSNotFound',
+    ]);
+  });
+
+  it('fails for what it may not list, and so does its check', async ({ expect }) => {
     const account = fixture.cloud.addAccount();
     account.group.scaleSets.set('pool', tagged);
     account.group.virtualMachines.set('pool_1', { ...tagged, scaleSet: 'pool' });
     account.principal.mayRead.delete('containerservice');
     const { code, stdout, stderr } = await byTag(account);
-    expect([code, stdout.includes('virtualMachines')]).toEqual([0, false]);
-    expect(stderr).toContain('Passing over AKS clusters');
-    expect((await byTag(account, 'cluster=other')).code).toBe(3);
+    expect([code, stdout.includes('virtualMachines')]).toEqual([3, false]);
+    expect(stderr).toContain('Cannot look for aksCluster');
+    expect((await run(account, ['check', '-f', '-'], stdout)).code).toBe(3);
+    expect(await byTag(account, 'cluster=other')).toMatchObject({ code: 3, stdout: '' });
   });
 
   it('needs its scope', async ({ expect }) => {
@@ -139,7 +166,11 @@ describe.concurrent('from a state', () => {
     const { stdout, stderr } = await discover(state);
     const scope = { subscriptionId, resourceGroup: 'prod' };
     expect(await stored(stdout)).toEqual({
-      net: { ...scope, resourceGroup: 'net', subnet: { virtualNetwork: 'vnet', name: 'nodes' } },
+      net: {
+        ...scope,
+        resourceGroup: 'net',
+        subnet: { virtualNetwork: 'vnet', name: 'nodes', minFreeAddresses: 1 },
+      },
       prod: { ...scope, virtualMachines: { names: ['bastion'] }, aksCluster: { name: 'aks' } },
       'prod-a': { ...scope, scaleSet: { name: 'a', minReady: 0 } },
       'prod-b': { ...scope, scaleSet: { name: 'b', minReady: 0 } },
@@ -147,8 +178,83 @@ describe.concurrent('from a state', () => {
     expect(stdout + stderr).not.toContain('hunter2');
   });
 
+  it("asks for no free address in a gateway's subnet", async ({ expect }) => {
+    const subnetId = (name) => id('net', `Network/virtualNetworks/vnet/subnets/${name}`);
+    const ofType = (type, ...all) => ({
+      mode: 'managed',
+      type,
+      name: 'this',
+      instances: all.map((attributes) => ({ attributes })),
+    });
+    const { stdout } = await discover({
+      version: 4,
+      resources: [
+        ofType(
+          'azurerm_subnet',
+          { id: subnetId('GatewaySubnet') },
+          { id: subnetId('ingress') },
+          subnet,
+        ),
+        ofType('azurerm_application_gateway', {
+          gateway_ip_configuration: [{ subnet_id: subnetId('ingress') }],
+        }),
+      ],
+    });
+    const floors = Object.values(await stored(stdout)).map(({ subnet }) => subnet.minFreeAddresses);
+    expect(floors).toEqual([undefined, undefined, 1]);
+  });
+
   it('keeps to --resource-group', async ({ expect }) => {
-    const { stdout } = await discover(raw, '--resource-group', 'NET');
+    const { stdout, stderr } = await discover(raw, '--resource-group', 'NET');
     expect(Object.keys(await stored(stdout))).toEqual(['net']);
+    expect(stderr).toContain('azurerm_linux_virtual_machine.this: outside --subscription or');
+    expect(stderr).toContain('does not manage: data.azurerm_lb.this.');
+  });
+
+  it('reads azapi_resource, and says why it leaves one out', async ({ expect }) => {
+    const azapi = (type, path, more) => ({
+      attributes: { type: `Microsoft.${type}@2024-07-01`, id: id('net', path), ...more },
+    });
+    const network = (name, wrap) =>
+      azapi('Network/virtualNetworks', `Network/virtualNetworks/${name}`, {
+        body: wrap({ properties: { subnets: [{ name: 'inline' }] } }),
+      });
+    const secret = [[{ type: 'get_attr', value: 'body' }]];
+    const instances = [
+      azapi('Network/virtualNetworks/subnets', 'Network/virtualNetworks/vnet/subnets/nodes'),
+      network('shown', (body) => body),
+      network('raw', (value) => ({ value, type: ['object', {}] })),
+      network('text', JSON.stringify),
+      network('bare', () => ({ properties: {} })),
+      {
+        ...azapi('compute/virtualmachines', 'Compute/virtualMachines/vm', { body: 'hunter2' }),
+        sensitive_attributes: secret,
+      },
+      azapi('Authorization/locks', 'Network/loadBalancers/a/providers/Microsoft.A/locks/b'),
+      azapi('Network/loadBalancers', '', { id: '' }),
+      azapi('Network/loadBalancers', '', { id: undefined }),
+    ].map((instance, index_key) => ({ ...instance, index_key }));
+    const { stdout, stderr } = await discover({
+      version: 4,
+      resources: [{ mode: 'managed', type: 'azapi_resource', name: 'this', instances }],
+    });
+    const checks = await stored(stdout);
+    expect(Object.keys(checks).sort()).toEqual([
+      'net',
+      'net-raw-inline',
+      'net-shown-inline',
+      'net-text-inline',
+      'net-vnet-nodes',
+    ]);
+    expect(checks.net.virtualMachines.names).toEqual(['vm']);
+    expect(checks['net-vnet-nodes'].subnet).toMatchObject({
+      virtualNetwork: 'vnet',
+      name: 'nodes',
+    });
+    expect(stderr.trim().split('\n')).toEqual([
+      'Passing over azapi_resource.this[8]: its id is required.',
+      'Passing over types of azapi_resource that discover does not read: Microsoft.Authorization/locks.',
+      'Passing over azapi_resource.this[7]: its id names no resource group.',
+    ]);
   });
 });

@@ -135,3 +135,67 @@ describe.concurrent('machines, with no right to list the subscription', () => {
     expect(account.calls({ operation: 'getVirtualMachine' })).toBe(20);
   });
 });
+
+describe.concurrent('machines, in a subscription of 3,000', () => {
+  const running = { ...succeeded, power: 'running' };
+  function addMachines(group, count, more) {
+    const names = range(count).map((n) => `vm-${n}`);
+    for (const name of names) group.virtualMachines.set(name, { ...running, ...more });
+    return names;
+  }
+  /** One of its six is absent. */
+  const unready = (account) => {
+    addMachines(account.addGroup('others'), 3000);
+    return { virtualMachines: { names: [...addMachines(account.group, 5), 'absent'] } };
+  };
+  const listUrls = ({ subscriptionId: scope }) =>
+    fixture.cloud.calls.list({ scope, operation: 'listVirtualMachines' }).map(({ url }) => url);
+
+  it("cost an unready check of six its group's list, and one read", async ({ expect }) => {
+    const { account, readings } = await checkAll((account) => [unready(account)]);
+    expect(readings).toEqual(new Set(['False/Warning/VirtualMachineNotFound']));
+    expect(listUrls(account)).toEqual([expect.stringContaining('useResourceGraph=true')]);
+    expect(account.reads()).toBe(2);
+  });
+
+  it("without Resource Graph, cost it the subscription's list only once", async ({ expect }) => {
+    let arrival;
+    const { account, readings } = await checkAll(
+      (account) => {
+        account.subscription.lacksResourceGraph = true;
+        // So the check takes two rounds.
+        const isMissed = () => account.calls({ operation: 'getVirtualMachine' }) > 0;
+        arrival = waitFor('the first round', isMissed, { timeoutMs: 60_000 }).then(() =>
+          account.group.virtualMachines.set('absent', running),
+        );
+        return [unready(account)];
+      },
+      [...lifted, '--wait', '1m'],
+    );
+    await arrival;
+    expect(readings).toEqual(READY);
+    expect(account.calls({ operation: 'getVirtualMachine' })).toBeGreaterThan(6);
+    expect(listUrls(account)).toHaveLength(1 + 61);
+  });
+
+  it('cost 1,000 checks of one each under 30 calls', async ({ expect }) => {
+    const { account, readings } = await checkAll(
+      ({ group }) =>
+        addMachines(group, 1000).map((name) => ({ virtualMachines: { names: [name] } })),
+      lifted,
+    );
+    expect(readings).toEqual(READY);
+    expect(account.reads()).toBeLessThan(30);
+  });
+
+  it("are listed slowly while Compute's bucket is low", async ({ expect }) => {
+    const { account, readings } = await checkAll(({ group, subscription }) => {
+      subscription.machineListsLeft = 121;
+      addMachines(group, 120, { tags: { a: 'b' } });
+      return [{ virtualMachines: { tags: { a: 'b' } } }];
+    }, lifted);
+    expect(readings).toEqual(READY);
+    const [first, second, third] = fixture.cloud.calls.list({ scope: account.subscriptionId });
+    expect(Math.min(second.at - first.at, third.at - second.at)).toBeGreaterThanOrEqual(990);
+  });
+});

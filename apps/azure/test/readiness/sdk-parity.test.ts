@@ -1,6 +1,6 @@
 // Bellwether and its simulator could share a mistake about Azure. Microsoft's own SDKs are the judge:
 // they must ask for the same URLs, and find in the simulator's replies what Bellwether finds. Compute's
-// makes Bellwether's requests too, but there its API version is replaced and it reads no reply.
+// makes and reads Bellwether's requests too, but there its API version is replaced.
 import { readFileSync } from 'node:fs';
 import { Agent } from 'node:https';
 import { ComputeManagementClient } from '@azure/arm-compute';

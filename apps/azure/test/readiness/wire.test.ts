@@ -12,6 +12,7 @@ const { scenario, expectVerdicts } = scenariosIn(fixture);
 
 const UNREACHABLE = 'Unknown/CloudUnreachable';
 const MANY = { virtualMachines: { names: ['a', 'b', 'c', 'd', 'e', 'f'] } };
+const TAGGED = { virtualMachines: { tags: { a: 'b' } } };
 
 const inArm = ({ subscriptionId }) => ({ scope: subscriptionId });
 const inEntra = (operation) => (account) => ({ scope: account.principal.tenantId, operation });
@@ -89,7 +90,7 @@ it('reads replies that hold only what matters', async () => {
 
 it('follows a list neither for ever nor to another host', async () => {
   const rows = [
-    ['endless', MANY, inject(inArm, { kind: 'endlessPaging' }), UNREACHABLE, '100 pages'],
+    ['endless', TAGGED, inject(inArm, { kind: 'endlessPaging' }), UNREACHABLE, '400 pages'],
     ['foreign', MANY, inject(inArm, { kind: 'foreignNextLink' }), UNREACHABLE, 'another host'],
   ];
   await expectVerdicts(rows, ['--cloud-qps', '1000']);
