@@ -11,9 +11,11 @@ settings:
       help: Talks only to these hosts; *.example.com covers a domain
       schema: { items: { type: string } }
   agent:
+    resources:
+      default: { requests: { cpu: 50m, memory: 128Mi } }
     cloudsSecret:
       default: ''
-      help: Required. A Secret with the key clouds.yaml, mounted at /etc/openstack
+      help: Turns the agent on. It names a Secret with the key clouds.yaml, which is mounted at /etc/openstack
     osCloud:
       default: openstack
       flag: true
@@ -38,4 +40,4 @@ settings:
     outOfService:
       default: false
       flag: true
-      help: Taints a Node that is not Ready and whose machine is off, so that its pods and volumes move at once
+      help: Taints a Node as out of service once the cloud says that its machine is off or gone, so that its pods and volumes move at once

@@ -53,6 +53,7 @@ export function addAccount(cloud: Cloud, origin: string, cacert: string): Accoun
     newestMicroversion: 96,
     networks: new Map(),
     subnets: new Map(),
+    ports: new Map(),
     routers: new Map(),
     loadBalancers: new Map(),
     servers: new Map(),

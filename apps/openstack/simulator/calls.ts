@@ -1,6 +1,6 @@
 import type { Service } from './cloud.ts';
 
-type Resource = 'Network' | 'Subnet' | 'Router' | 'LoadBalancer' | 'Server';
+type Resource = 'Network' | 'Subnet' | 'Port' | 'Router' | 'LoadBalancer' | 'Server';
 
 export interface Call {
   /** `elsewhere` is the host that a foreign link or redirect points to. */

@@ -11,6 +11,11 @@ export interface Resource {
   tags?: string[];
 }
 
+export interface Port extends Resource {
+  /** Every subnet is 10.0.0.0/29, whose pool runs from .2 to .6. */
+  fixedIps?: { subnet_id: string; ip_address: string }[];
+}
+
 /** It is the pool of a listener of its own. Its members are ACTIVE and ONLINE unless given. */
 export interface Pool {
   name: string;
@@ -25,6 +30,10 @@ export interface LoadBalancer extends Resource {
 /** One whose status is DELETED shows only in a list with `changes-since`. */
 export interface Server extends Resource {
   taskState?: string | null;
+  /** The hypervisor's word. Unless given, it agrees with the status. */
+  powerState?: number;
+  /** UP unless given. It leaves `status` as it is. */
+  hostStatus?: 'UP' | 'DOWN' | 'UNKNOWN' | 'MAINTENANCE' | '';
   metadata?: Record<string, string>;
   /** The message of its fault. */
   fault?: string;
@@ -58,12 +67,15 @@ export interface Project {
   clockAheadMs?: number;
   /** Tokens of an earlier epoch are refused. */
   tokenEpoch: number;
-  /** Nova's. -1 is no limit. */
+  /** Nova's. -1 is no limit. Under unified limits 0 may be none too, so servers are not held to it. */
   quota: { cores: number; instances: number };
+  /** What Nova's policy shows of `host_status`. By default a tenant sees none. */
+  showsHostStatus?: 'any' | 'unknown-only';
   /** The 96 of 2.96. */
   newestMicroversion: number;
   networks: Map<string, Resource>;
   subnets: Map<string, Resource>;
+  ports: Map<string, Port>;
   routers: Map<string, Resource>;
   loadBalancers: Map<string, LoadBalancer>;
   servers: Map<string, Server>;

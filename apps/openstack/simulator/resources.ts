@@ -27,6 +27,7 @@ const notFound = (collection: Collection, id: string) =>
 function refuseMarker(collection: Collection, marker: string): Reply | undefined {
   return {
     Network: notFound(collection, marker),
+    Port: notFound(collection, marker),
     Router: notFound(collection, marker),
     Subnet: undefined,
     LoadBalancer: errorOf(
@@ -70,7 +71,8 @@ function answerAllowed(
   const view = ([id, item]: [string, Stored]) => {
     const common = { id, name: item.name ?? '', tenant_id: token.project.projectId };
     const tags = knowsTags && { tags: item.tags ?? [] };
-    const all = Object.entries({ ...common, ...tags, ...collection.view(item) });
+    const own = collection.view(item, { project: token.project, microversion });
+    const all = Object.entries({ ...common, ...tags, ...own });
     return Object.fromEntries(all.filter(([key]) => fields.length === 0 || fields.includes(key)));
   };
 
@@ -81,6 +83,10 @@ function answerAllowed(
       : notFound(collection, id);
   }
 
+  // Octavia hands the list of values to its database as one.
+  if (service === 'load-balancer' && query.getAll('id').length > 1) {
+    return errorOf(service, 500, 'The database cannot compare an ID with a list.');
+  }
   const marker = query.get('marker');
   const refusal = marker && !stored.has(marker) && refuseMarker(collection, marker);
   if (refusal) return refusal;

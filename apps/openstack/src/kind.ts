@@ -51,13 +51,19 @@ const loadBalancer = oneOrTagged.extend({
   minHealthyTargets: count.optional().describe('Each pool needs this many healthy members.'),
 });
 
-const subnets = z.strictObject({
+const idsOrTagged = z.strictObject({
   ids: idList(uuid).optional(),
   tags: tagList(name).optional(),
   minReady,
 });
 
-const servers = subnets.extend({
+const subnets = idsOrTagged.extend({
+  minFreeAddresses: count
+    .optional()
+    .describe('The fewest free IPv4 addresses that each subnet must have.'),
+});
+
+const servers = idsOrTagged.extend({
   tags: serverTags.optional(),
   metadata: tagMap
     .optional()
@@ -78,7 +84,7 @@ const spec = z.strictObject({
   network: byIdNameOrTags(oneOrTagged).optional().describe('Gives the condition NetworkReady.'),
   subnets: namedOrSelected(subnets, ['ids'])
     .optional()
-    .describe('Gives the condition SubnetsReady: all exist.'),
+    .describe('Gives the condition SubnetsReady.'),
   router: byIdNameOrTags(oneOrTagged).optional().describe('Gives the condition RouterReady.'),
   loadBalancer: byIdNameOrTags(loadBalancer)
     .optional()

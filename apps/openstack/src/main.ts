@@ -2,6 +2,7 @@
 import {
   agentCloud,
   checkCommands,
+  cleanupCommand,
   coordinatorCommand,
   discoverCommand,
   fleetAgentCommand,
@@ -14,6 +15,9 @@ import { discoverFlags } from './discover/flags.ts';
 import { accessFlags } from './flags.ts';
 import { openStackCheck } from './kind.ts';
 import { novaFlags, optionalNovaFlags, usualPollInterval } from './notices/flags.ts';
+
+/** Of the providerID that the cloud's controller manager gives a Node. */
+const scheme = 'openstack';
 
 await runCommandLine({
   name: openStackCheck.command,
@@ -39,6 +43,7 @@ await runCommandLine({
       load: async (flags) => (await import('./discover/index.ts')).openStackDiscovery(flags),
     }),
     fleetAgentCommand({
+      scheme,
       defaults: { pollInterval: usualPollInterval },
       flags: novaFlags,
       async loadSource(flags, context) {
@@ -47,6 +52,7 @@ await runCommandLine({
       },
     }),
     coordinatorCommand({
+      scheme,
       flags: optionalNovaFlags,
       chartSection: 'agent',
       async load({ osCloud, ...flags }, context) {
@@ -61,5 +67,6 @@ await runCommandLine({
         return agentCloud(await novaSource({ ...flags, osCloud }, context));
       },
     }),
+    cleanupCommand(scheme),
   ],
 });

@@ -20,6 +20,9 @@ export function openStackProvider({
   const http = createHttp(allowedHosts);
   return {
     readCredentials,
+    whyNotQuoted: allowedHosts
+      ? undefined
+      : "Without --allowed-hosts, its words go only to the controller's log.",
     ambientCredentials: (spec) => loadOwnCloud(spec, cloudsFile),
     secretsIn,
     loginOf,

@@ -1,5 +1,6 @@
 import {
   matchesTags,
+  pinned,
   tagMapOf,
   type DiscoveredCheck,
   type DiscoveryContext,
@@ -8,6 +9,7 @@ import {
 import type { Choice } from '../clouds/cloud.ts';
 import { NoEndpointError, NoServerTagsError, RefusedError } from '../failures.ts';
 import { serverTags, type OpenStackSpec } from '../kind.ts';
+import { healthyIn } from '../probes/targets.ts';
 import type { Collection } from '../sdk/collection.ts';
 import { networks, routers, subnets } from '../sdk/networking.ts';
 import { listServers } from '../sdk/nova.ts';
@@ -15,12 +17,11 @@ import { loadBalancers, poolsOf } from '../sdk/octavia.ts';
 import type { Reader, Session } from '../sdk/session.ts';
 import { distinctTags, listTagged, type Tagged } from '../sdk/tags.ts';
 
-interface Search {
+interface Search extends Pick<DiscoveryContext<OpenStackSpec, Session>, 'note' | 'denied'> {
   reader: Reader;
   /** OpenStack's tags are plain words, so `--tag a=b` is the word `a=b`. */
   tags: string[];
   given: readonly TagArgument[];
-  note: (text: string) => void;
 }
 
 export async function checksInCloud(
@@ -32,7 +33,7 @@ export async function checksInCloud(
     given.map(({ key, value }) => (value === undefined ? key : `${key}=${value}`)),
   );
   const sections = await context.inAccount({ ...scope, interval: '5m' }, async (reader) => {
-    const search = { reader, tags, given, note: context.note };
+    const search = { reader, tags, given, note: context.note, denied: context.denied };
     const [network, subnetSection, router, loadBalancer, servers] = await Promise.all([
       selectorFor(networks, 'networks', search),
       selectorFor(subnets, 'subnets', search),
@@ -41,7 +42,14 @@ export async function checksInCloud(
       serverSection(search),
     ]);
     const quota = servers && { minFreeCores: 1, minFreeInstances: 1 };
-    return { network, subnets: subnetSection, router, loadBalancer, servers, quota };
+    return {
+      network,
+      subnets: subnetSection && { ...subnetSection, minFreeAddresses: 1 },
+      router,
+      loadBalancer,
+      servers,
+      quota,
+    };
   });
   if (!Object.values(sections).some(Boolean)) return [];
   const name = given.map(({ key, value = '*' }) => (value === '*' ? key : value)).join('-');
@@ -50,23 +58,30 @@ export async function checksInCloud(
 
 async function selectorFor(collection: Collection<Tagged>, plural: string, search: Search) {
   const { reader, tags } = search;
-  return (await listTagged(reader, collection, { tags, plural })).length > 0 ? { tags } : undefined;
+  const { length } = await listTagged(reader, collection, { tags, plural });
+  return length > 0 ? { tags, minReady: pinned(length) } : undefined;
 }
 
-async function loadBalancerSection({ reader, tags, note }: Search) {
+async function loadBalancerSection({ reader, tags, note, denied }: Search) {
   try {
     const listed = await listTagged(reader, loadBalancers, { tags, plural: 'load balancers' });
     const found = listed.filter(({ status }) => !status.includes('DELETE'));
     if (found.length === 0) return undefined;
     const made = found.filter(({ status }) => status !== 'PENDING_CREATE');
     const pools = await Promise.all(made.map(({ id }) => poolsOf(reader, id)));
-    if (pools.every((each) => each.length > 0)) return { tags, minHealthyTargets: 1 };
+    const section = { tags, minReady: pinned(found.length) };
+    const isDown = pools.flat().some((pool) => pool.members.length > 0 && healthyIn(pool) === 0);
+    if (isDown || pools.every((each) => each.length > 0))
+      return { ...section, minHealthyTargets: 1 };
     note('Leaving out minHealthyTargets: a load balancer has no listener with a pool.');
-    return { tags };
+    return section;
   } catch (error) {
-    // Many clouds have no Octavia, and many users lack its own role.
-    const isForbidden = error instanceof RefusedError && error.refusal.status === 403;
-    if (!isForbidden && !(error instanceof NoEndpointError && error.cloudLacksService)) throw error;
+    // Many users lack Octavia's own role, and many clouds have no Octavia.
+    if (error instanceof RefusedError && error.refusal.status === 403) {
+      denied('loadBalancer', error.message);
+      return { tags };
+    }
+    if (!(error instanceof NoEndpointError && error.cloudLacksService)) throw error;
     note(`Passing over load balancers: ${error.message}.`);
     return undefined;
   }

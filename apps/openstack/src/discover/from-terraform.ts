@@ -1,4 +1,4 @@
-import type { DiscoveredCheck, TerraformState } from '@bellwether/core/provider';
+import { pinned, type DiscoveredCheck, type TerraformState } from '@bellwether/core/provider';
 import * as z from 'zod';
 import type { Choice } from '../clouds/cloud.ts';
 import { serverTags, uuid, type OpenStackSpec } from '../kind.ts';
@@ -14,8 +14,15 @@ const instance = resource.extend({ tags: z.array(z.string()).nullish(), power_st
 
 type Resource = z.infer<typeof resource> & { address: string };
 
+const isMeantToRun = ({ power_state: state }: z.infer<typeof instance>) =>
+  !/^(shutoff|paused|suspended|shelved)/.test(state ?? '');
+
 /** A check for each region. What one section has no room for, such as a second network, gets its own. */
-export function checksInState(state: TerraformState, scope: Choice): Check[] {
+export function checksInState(
+  state: TerraformState,
+  scope: Choice,
+  note: (text: string) => void,
+): Check[] {
   const singular = {
     network: state.resources(['openstack_networking_network_v2'], resource),
     router: state.resources(['openstack_networking_router_v2'], resource),
@@ -23,6 +30,9 @@ export function checksInState(state: TerraformState, scope: Choice): Check[] {
   };
   const subnets = state.resources(['openstack_networking_subnet_v2'], resource);
   const instances = state.resources(['openstack_compute_instance_v2'], instance);
+  for (const { address } of instances.filter((each) => !isMeantToRun(each))) {
+    note(`Passing over ${address}: the state has it stopped.`);
+  }
   const withMembers = balancersWithMembers(state);
 
   const regionOf = ({ region }: Resource) => (region?.length ? region : scope.region);
@@ -45,7 +55,7 @@ export function checksInState(state: TerraformState, scope: Choice): Check[] {
     }
     const name = region ?? scope.cloud;
     const lists = {
-      subnets: byIds(subnets.filter(isHere)),
+      subnets: byIds(subnets.filter(isHere)).map((part) => ({ ...part, minFreeAddresses: 1 })),
       servers: serverSections(instances.filter(isHere)),
     };
     for (const section of ['subnets', 'servers'] as const) {
@@ -67,15 +77,13 @@ function byIds(found: readonly { id: string }[]) {
 
 /** The tags that all running servers share outlast their IDs, unless a stopped one has them too. */
 function serverSections(instances: readonly z.infer<typeof instance>[]) {
-  const isMeantToRun = ({ power_state: state }: z.infer<typeof instance>) =>
-    !/^(shutoff|paused|suspended|shelved)/.test(state ?? '');
   const running = instances.filter(isMeantToRun);
   const tags = (running[0]?.tags ?? [])
     .filter((tag) => running.every((each) => each.tags?.includes(tag)))
     .sort();
   const matches = instances.filter((each) => tags.every((tag) => each.tags?.includes(tag)));
   const fits = serverTags.safeParse(tags).success && matches.length === running.length;
-  return fits ? [{ tags }] : byIds(running);
+  return fits ? [{ tags, minReady: pinned(running.length) }] : byIds(running);
 }
 
 /** The IDs of the load balancers with a listener whose pool has members in the state. */

@@ -23,7 +23,7 @@ export function openStackDiscovery(
     },
     fromTerraform(state, note) {
       if (!cloud) note(`The checks name the cloud "${usualCloudName}"; --os-cloud gives another.`);
-      return checksInState(state, { cloud: cloud ?? usualCloudName, region });
+      return checksInState(state, { cloud: cloud ?? usualCloudName, region }, note);
     },
   };
 }

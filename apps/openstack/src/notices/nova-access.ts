@@ -2,14 +2,15 @@ import {
   CloudAccess,
   FindingError,
   formatFinding,
+  SayOnce,
   UsageError,
+  type Finding,
   type FleetContext,
 } from '@bellwether/core/provider';
 import type { Reader, Session } from '../sdk/session.ts';
 import { loadOwnCloud } from '../clouds/own-cloud.ts';
 import type { Cloud } from '../clouds/cloud.ts';
 import { accountOf } from '../credentials.ts';
-import { RefusedError } from '../failures.ts';
 import { openStackProvider } from '../provider.ts';
 import type { NovaFlags } from './flags.ts';
 
@@ -25,7 +26,7 @@ function problemWithFile(error: unknown): string {
 /** The agent's way to Nova, with the credentials that are on disk now. */
 export class NovaAccess {
   readonly #access: CloudAccess<Cloud, Session>;
-  #problem: string | undefined;
+  readonly #said = new SayOnce();
 
   private constructor(
     public cloud: Cloud,
@@ -47,36 +48,21 @@ export class NovaAccess {
   async reload(): Promise<Cloud> {
     try {
       this.cloud = await loadCloud(this.flags);
-      this.#problem = undefined;
+      this.#said.forget('file');
     } catch (error) {
       const problem = `${problemWithFile(error)} Going on with the credentials read before.`;
-      if (problem !== this.#problem) this.context.log.warn(problem);
-      this.#problem = problem;
+      if (this.#said.isNew('file', problem)) this.context.log.warn(problem);
     }
     return this.cloud;
   }
 
-  /** A 401 or 403 earns one more try, with a fresh token. What it throws holds no secret. */
-  async read<T>(cloud: Cloud, signal: AbortSignal, ask: (nova: Reader) => Promise<T>): Promise<T> {
-    const access = this.#access;
-    const call = access.callsTo(accountOf(cloud), { signal, urgent: false });
-    let opened;
-    try {
-      opened = await access.open(cloud, {}, signal);
-      try {
-        return await ask({ session: opened.session, call });
-      } catch (error) {
-        if (!(error instanceof RefusedError) || ![401, 403].includes(error.refusal.status))
-          throw error;
-        opened = await access.open(cloud, { refused: opened }, signal);
-        return await ask({ session: opened.session, call });
-      }
-    } catch (error) {
-      signal.throwIfAborted();
-      const secrets = access.secretsOf(cloud, opened);
-      throw new Error(formatFinding(access.explain(error, secrets), secrets).message, {
-        cause: error,
-      });
-    }
+  /** What it throws holds no secret. */
+  read<T>(cloud: Cloud, signal: AbortSignal, ask: (nova: Reader) => Promise<T>): Promise<T> {
+    const call = this.#access.callsTo(accountOf(cloud), { signal, urgent: false });
+    // A catalog without Nova is read again when its token runs out, and not at every poll.
+    const isSettled = ({ confirmBySignIn }: Finding) => confirmBySignIn !== undefined;
+    return this.#access.inSession(cloud, { signal, isSettled }, ({ session }) =>
+      ask({ session, call }),
+    );
   }
 }

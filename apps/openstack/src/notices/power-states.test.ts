@@ -16,6 +16,18 @@ it.each([
   expect(powerOf({ id: 'a', status, task })).toBe(power);
 });
 
+it.each([
+  ...[1, 3, 7].map((powerState) => ['SHUTOFF', powerState, 'on']),
+  ...[0, 4, 6].map((powerState) => ['SHUTOFF', powerState, 'off']),
+  ['SHELVED', 1, 'on'],
+  ['SOFT_DELETED', 1, 'on'],
+  ['SHELVED_OFFLOADED', 1, 'off'],
+  ['ACTIVE', 4, 'on'],
+  ['ERROR', 4, undefined],
+])('a server that is %s, with the power state %i, is %s', (status, powerState, power) => {
+  expect(powerOf({ id: 'a', status, powerState })).toBe(power);
+});
+
 it('says nothing of a server that is missing or unreadable, and reads the others', async () => {
   const failed = [];
   const get = async (id) => {

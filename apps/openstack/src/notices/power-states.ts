@@ -6,11 +6,15 @@ const off = /^(SHUTOFF|SHELVED|SHELVED_OFFLOADED|SOFT_DELETED)$/;
 /** A paused or suspended server keeps its memory, and goes on writing when it resumes. */
 const on = /^(ACTIVE|PAUSED|SUSPENDED|RESCUE|PASSWORD|MIGRATING|(HARD_)?REBOOT)$/;
 const starting = /^(powering-on|unshelving|spawning|restoring|reboot.*)$/;
+/** Running, paused and suspended. Nova reads SHUTOFF for a guest that was started behind its back. */
+const alive = new Set<unknown>([1, 3, 7]);
 
 /** Undefined for a state that proves neither, such as ERROR, or UNKNOWN while a host is down. */
-export function powerOf({ status, task }: ServerState): PowerState | undefined {
+export function powerOf({ status, task, powerState }: ServerState): PowerState | undefined {
   if (on.test(status) || starting.test(task ?? '')) return 'on';
-  return off.test(status) && !task ? 'off' : undefined;
+  if (!off.test(status) || task) return undefined;
+  // An offloaded server has no host, so its power state is only a memory.
+  return alive.has(powerState) && status !== 'SHELVED_OFFLOADED' ? 'on' : 'off';
 }
 
 /** A server that is not found may be another project's, and still run. */

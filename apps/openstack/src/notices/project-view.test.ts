@@ -1,6 +1,6 @@
 import { setImmediate as settle } from 'node:timers/promises';
+import { RemoteClock } from '@bellwether/core/provider';
 import { expect, test, vi } from 'vitest';
-import { NovaClock } from './nova-clock.ts';
 import { ProjectView } from './project-view.ts';
 
 const intervalMs = 5000;
@@ -35,15 +35,15 @@ function watching(size, { aheadMs = 0 } = {}) {
   for (let n = 0; n < size; n++) set(`s${n}`, 'ACTIVE', 0);
   const wanted = new Set(servers.keys());
   const [calls, known, told] = [[], new Map(), []];
-  const clock = new NovaClock(local);
+  const clock = new RemoteClock(local);
   const nova = {
     clock,
     get: vi.fn(async (id) => servers.get(id)),
     /** May throw, and gives the time that the reply takes. */
     behave: () => 0,
-    async page(query, position) {
+    async page(query, marker = '0') {
       const since = query[0] && Date.parse(query[0][1]);
-      const { pagesRead = 0 } = position ?? {};
+      const [pagesRead, sentAt] = [Number(marker), local.elapsed()];
       const call = since ? 'changes' : `page ${pagesRead}`;
       calls.push(call);
       const all = [...servers.values()].filter(({ status, updatedAt }) =>
@@ -51,9 +51,9 @@ function watching(size, { aheadMs = 0 } = {}) {
       );
       const tookMs = nova.behave(call);
       if (tookMs) await new Promise((resolve) => local.after(tookMs, resolve));
-      clock.noteDate(new Date(time + aheadMs).toUTCString());
+      clock.onReply(new Date(time + aheadMs).toUTCString(), sentAt);
       const end = (pagesRead + 1) * pageSize;
-      const next = end < all.length ? { marker: 'm', pagesRead: pagesRead + 1 } : undefined;
+      const next = end < all.length ? String(pagesRead + 1) : undefined;
       return { items: all.slice(end - pageSize, end), next };
     },
   };

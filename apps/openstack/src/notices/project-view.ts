@@ -1,9 +1,18 @@
-import { messageOf, timestamp, withTimeout, type Context } from '@bellwether/core/provider';
-import type { Page, Position, Query } from '../sdk/collection.ts';
+import {
+  messageOf,
+  pagesOf,
+  SayOnce,
+  timestamp,
+  withTimeout,
+  type Clock,
+  type Context,
+  type Page,
+  type Position,
+} from '@bellwether/core/provider';
+import type { Query } from '../sdk/collection.ts';
 import { Absences } from './absences.ts';
 import { Inventory } from './inventory.ts';
 import { ListSchedule } from './list-schedule.ts';
-import type { NovaClock } from './nova-clock.ts';
 import type { ServerState } from './server-notices.ts';
 
 /** Nova's conductors stamp a change before they commit it, and by clocks of their own. */
@@ -17,8 +26,8 @@ const askAgainAfterPolls = 12;
 const triesOfPage = 3;
 
 export interface Nova {
-  clock: NovaClock;
-  page(query: Query, position: Position | undefined): Promise<Page<ServerState>>;
+  clock: Clock;
+  page(query: Query, marker: string | undefined): Promise<Page<ServerState>>;
   /** Undefined for Nova's own 404. */
   get(id: string): Promise<ServerState | undefined>;
 }
@@ -48,7 +57,7 @@ export class ProjectView {
   readonly #inventory = new Inventory();
   readonly #schedule = new ListSchedule();
   readonly #absences;
-  readonly #problems = new Map<string, string>();
+  readonly #problems = new SayOnce();
   #latest: Pick<Poll, 'wanted' | 'tell'> = { wanted: new Set(), tell: () => undefined };
   /** Every change before this `elapsed` time is known, or will be when the first list ends. */
   #knownUntil = 0;
@@ -112,7 +121,7 @@ export class ProjectView {
 
     const problem = "Cannot list all the project's servers.";
     done.then(
-      () => this.#problems.delete(problem),
+      () => this.#problems.forget(problem),
       (error: unknown) => {
         this.#schedule.failed({ gotPage });
         // Else the poll fails, and says why.
@@ -159,14 +168,14 @@ export class ProjectView {
   }
 
   /** Each page counts at once, whatever becomes of the next. */
-  async *#pages(query: Query, position?: Position): AsyncGenerator<Page<ServerState>> {
-    do {
+  #pages(query: Query, from?: Position) {
+    const readPage = async (marker: string | undefined) => {
       const askedAt = this.#inventory.tick();
-      const page = await this.nova.page(query, position);
+      const page = await this.nova.page(query, marker);
       this.#tell(this.#inventory.note(page.items, askedAt));
-      yield page;
-      position = page.next;
-    } while (position);
+      return page;
+    };
+    return pagesOf("Nova's list", readPage, { from });
   }
 
   /** Never rejects. */
@@ -179,7 +188,7 @@ export class ProjectView {
         changedSince: (time) => this.#readSince(time),
         get: (id) => this.nova.get(id),
       });
-      this.#problems.delete(problem);
+      this.#problems.forget(problem);
     } catch (error) {
       this.#warn(problem, error);
     }
@@ -214,8 +223,7 @@ export class ProjectView {
 
   #warn(problem: string, error: unknown): void {
     const cause = messageOf(error);
-    if (this.#problems.get(problem) === cause || this.context.signal.aborted) return;
-    this.#problems.set(problem, cause);
+    if (this.context.signal.aborted || !this.#problems.isNew(problem, cause)) return;
     this.context.log.warn(`${problem} ${cause}`);
   }
 }

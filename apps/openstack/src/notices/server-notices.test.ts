@@ -27,12 +27,15 @@ test.each([
     'SHUTOFF/powering-on SHELVED/unshelving SHELVED_OFFLOADED/unshelving SHELVED_OFFLOADED/spawning SOFT_DELETED/restoring',
     [],
   ],
-  ['ACTIVE ACTIVE/image_snapshot BUILD/spawning PASSWORD PAUSED SUSPENDED RESCUE ERROR', []],
+  ['ACTIVE ACTIVE/image_snapshot BUILD/spawning PASSWORD PAUSED SUSPENDED RESCUE', []],
   [
     'REBOOT HARD_REBOOT REBOOT/reboot_pending SHUTOFF/rebooting_hard SHUTOFF/reboot_started_hard',
     maintenance('reboot'),
   ],
-  ['REBUILD REBUILD/rebuild_spawning SHUTOFF/rebuilding', maintenance('rebuild')],
+  [
+    'REBUILD REBUILD/rebuild_spawning SHUTOFF/rebuilding',
+    maintenance('rebuild', { forGood: true }),
+  ],
   [
     'RESIZE RESIZE/resize_migrating SHUTOFF/resize_finish VERIFY_RESIZE REVERT_RESIZE/resize_reverting',
     maintenance('resize'),
@@ -47,7 +50,7 @@ test.each([
   for (const state of states.split(' ')) expect(read(state), state).toEqual(notices);
 });
 
-test.each(['UNKNOWN', 'SHUTOFF_SOON', ''])(
+test.each(['UNKNOWN', 'ERROR', 'ERROR/unshelving', 'SHUTOFF_SOON', ''])(
   'the status "%s" is no notice and no all-clear',
   (state) => {
     expect(read(state)).toBeUndefined();

@@ -8,7 +8,11 @@ type Meaning = Omit<Notice, 'id' | 'description'> & { phrase: string };
 const leaving = (type: string, phrase: string): Meaning[] => [
   { kind: 'termination', type, phrase: `is ${phrase}, or about to be` },
 ];
-const busy = (type: string, phrase: string, more?: { harmless: true }): Meaning[] => [
+const busy = (
+  type: string,
+  phrase: string,
+  more?: Pick<Notice, 'harmless' | 'forGood'>,
+): Meaning[] => [
   { kind: 'maintenance', type, phrase: `is being ${phrase}`, underWay: true, ...more },
 ];
 
@@ -16,7 +20,8 @@ const deleted = leaving('delete', 'deleted');
 const poweredOff = leaving('power-off', 'powered off');
 const shelved = leaving('shelve', 'shelved');
 const rebooted = busy('reboot', 'rebooted');
-const rebuilt = busy('rebuild', 'rebuilt or evacuated');
+// It comes back with a new root disk.
+const rebuilt = busy('rebuild', 'rebuilt or evacuated', { forGood: true });
 const resized = busy('resize', 'resized or cold-migrated');
 const liveMigrated = busy('live-migration', 'live-migrated', { harmless: true });
 const allClear: Meaning[] = [];
@@ -42,21 +47,26 @@ const byStatus: [RegExp, Meaning[]][] = [
   [/^REBUILD$/, rebuilt],
   [/^(VERIFY_|REVERT_)?RESIZE$/, resized],
   [/^MIGRATING$/, liveMigrated],
-  [/^(ACTIVE|BUILD|PASSWORD|PAUSED|SUSPENDED|RESCUE|ERROR)$/, allClear],
+  [/^(ACTIVE|BUILD|PASSWORD|PAUSED|SUSPENDED|RESCUE)$/, allClear],
 ];
 
 const lookUp = (table: [RegExp, Meaning[]][], state = '') =>
   table.find(([pattern]) => pattern.test(state))?.[1];
 
 export type ServerState = Pick<Server, 'id' | 'status'> &
-  Partial<Pick<Server, 'task' | 'updatedAt'>>;
+  Partial<Pick<Server, 'task' | 'powerState' | 'updatedAt'>>;
 
 export const isDeleted = ({ status, task }: ServerState): boolean =>
   status.endsWith('DELETED') && task !== 'restoring';
 
-/** Undefined for a state that says nothing, such as UNKNOWN while a host or a cell is down. */
+/**
+ * Undefined for a state that says nothing: UNKNOWN while a host or a cell is down, and ERROR, in
+ * which a delete that fails ends, maybe with the guest already gone.
+ */
 export function noticesOf({ id, status, task }: ServerState): Notice[] | undefined {
   const meanings = lookUp(byTask, task) ?? lookUp(byStatus, status);
+  // A task that failed may stay on the server.
+  if (status === 'ERROR' && meanings === allClear) return undefined;
   return meanings?.map(({ phrase, ...notice }) => ({
     ...notice,
     id: `${notice.type}-${id}`,

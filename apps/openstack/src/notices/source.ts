@@ -1,6 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import {
   messageOf,
+  RemoteClock,
+  SayOnce,
   type FleetAnswer,
   type FleetContext,
   type FleetSource,
@@ -8,7 +10,6 @@ import {
 import { servers } from '../sdk/nova.ts';
 import type { NovaFlags } from './flags.ts';
 import { NovaAccess } from './nova-access.ts';
-import { NovaClock } from './nova-clock.ts';
 import { powerStatesFrom } from './power-states.ts';
 import { ProjectView, type Nova } from './project-view.ts';
 import { serverOf } from './provider-id.ts';
@@ -19,7 +20,7 @@ const repeatWarningAfterMs = 60_000;
 /** As a rule it makes one small call a poll, however many Nodes and servers there are. */
 export async function novaSource(flags: NovaFlags, context: FleetContext): Promise<FleetSource> {
   const access = await NovaAccess.load(flags, context);
-  const clock = new NovaClock(context.clock);
+  const clock = new RemoteClock(context.clock);
 
   function openView() {
     const { cloud } = access;
@@ -27,9 +28,9 @@ export async function novaSource(flags: NovaFlags, context: FleetContext): Promi
     const { signal } = lifetime;
     const nova: Nova = {
       clock,
-      page: (query, position) =>
+      page: (query, marker) =>
         access.read(cloud, signal, (reader) =>
-          servers.page({ ...reader, onDate: clock.noteDate }, query, position),
+          servers.page({ ...reader, serviceClock: clock }, query, marker),
         ),
       get: (id) => access.read(cloud, signal, (reader) => servers.get(reader, id)),
     };
@@ -39,13 +40,12 @@ export async function novaSource(flags: NovaFlags, context: FleetContext): Promi
   let current = openView();
   context.signal.addEventListener('abort', () => current.close());
 
-  let warnedAt = -Infinity;
+  const said = new SayOnce({ clock, afterMs: repeatWarningAfterMs });
   // Never from the view, whose answers may be a poll old.
   const powerStates = powerStatesFrom(
     (id, signal) => access.read(access.cloud, signal, (reader) => servers.get(reader, id)),
     (id, error) => {
-      if (context.clock.elapsed() - warnedAt < repeatWarningAfterMs) return;
-      warnedAt = context.clock.elapsed();
+      if (!said.isNew('power')) return;
       context.log.warn(`Cannot tell whether server ${id} is off: ${messageOf(error)}`);
     },
   );
@@ -58,7 +58,7 @@ export async function novaSource(flags: NovaFlags, context: FleetContext): Promi
     scope: flags.osRegionName,
     get adviceIfUnseen() {
       return current.view.hasListed
-        ? `Check that cloud "${flags.osCloud}" in clouds.yaml has their project and region, and that no cell of Nova is down.`
+        ? `Check that cloud "${flags.osCloud}" in clouds.yaml has their project and region, that no cell of Nova is down, and that their servers are not in ERROR.`
         : 'The first list of servers has not reached its last page yet.';
     },
     now: () => clock.now(),

@@ -20,8 +20,9 @@ import type { IdOrName, OpenStackSpec, Section } from '../kind.ts';
 import type { Collection } from '../sdk/collection.ts';
 import { networks, routers, type Named } from '../sdk/networking.ts';
 import { loadBalancers, poolsOf, type Pool } from '../sdk/octavia.ts';
-import type { Reader, Session } from '../sdk/session.ts';
+import type { Session } from '../sdk/session.ts';
 import { distinctTags, listTagged } from '../sdk/tags.ts';
+import { distinctIds, eachById, filteredById, type ById } from './ids.ts';
 import { shortageOfTargets } from './targets.ts';
 
 /** A network's and a router's section are a load balancer's without `minHealthyTargets`. */
@@ -31,6 +32,7 @@ type Context = ProbeContext<OpenStackSpec, Session>;
 interface Kind {
   noun: string;
   collection: Collection<Named>;
+  byId: ById<Named>;
   /** What a status's reason starts with. */
   reason: string;
   /** Any other status than these and ACTIVE is pending. */
@@ -68,13 +70,12 @@ async function stateOf(found: Named, kind: Kind, wanted: Wanted, context: Contex
   return shortageOfTargets(await pools(found.id, context), needed, context) ?? verdict;
 }
 
-async function find(reader: Reader, { collection }: Kind, { id, name = '' }: IdOrName) {
+async function find(context: Context, { collection, byId }: Kind, { id, name = '' }: IdOrName) {
   if (id === undefined) {
     // Some databases compare names without case.
-    return (await collection.list(reader, [['name', name]])).filter((each) => each.name === name);
+    return (await collection.list(context, [['name', name]])).filter((each) => each.name === name);
   }
-  const found = await collection.get(reader, id.toLowerCase());
-  return found ? [found] : [];
+  return [...(await context.together(byId, distinctIds([id]))).values()];
 }
 
 function probeOf(kind: Kind): Probe<Wanted, OpenStackSpec, Session> {
@@ -123,6 +124,7 @@ function probeOf(kind: Kind): Probe<Wanted, OpenStackSpec, Session> {
 export const network = probeOf({
   noun: 'network',
   collection: networks,
+  byId: filteredById(networks, 'status', 'admin_state_up'),
   reason: 'NetworkStatus',
   statuses: { DOWN: degraded, ERROR: degraded },
   whenSelected: { BUILD: 'starting' },
@@ -131,6 +133,7 @@ export const network = probeOf({
 export const router = probeOf({
   noun: 'router',
   collection: routers,
+  byId: filteredById(routers, 'status', 'admin_state_up'),
   reason: 'RouterStatus',
   statuses: { ERROR: degraded },
   whenSelected: { ALLOCATING: 'starting' },
@@ -140,6 +143,7 @@ export const router = probeOf({
 export const loadBalancer = probeOf({
   noun: 'load balancer',
   collection: loadBalancers,
+  byId: eachById(loadBalancers),
   reason: 'LoadBalancerProvisioningStatus',
   statuses: { PENDING_UPDATE: changing, PENDING_DELETE: degraded, ERROR: degraded },
   whenSelected: {

@@ -3,6 +3,9 @@ import type { OpenStackSpec, Section } from '../kind.ts';
 import { readQuota, type Quota } from '../sdk/nova.ts';
 import type { Session } from '../sdk/session.ts';
 
+/** Unified limits give 0 for a limit that is not set, which Nova need not enforce. */
+const isUnset = ({ limit, used }: Quota['cores']) => limit === 0 && used > 0;
+
 function verdictOn(section: Section<'quota'>, { cores, instances }: Quota): Finding {
   const asked = [
     { plural: 'cores', needed: section.minFreeCores, ...cores },
@@ -10,6 +13,7 @@ function verdictOn(section: Section<'quota'>, { cores, instances }: Quota): Find
   ].flatMap(({ needed, ...rest }) => (needed === undefined ? [] : [{ needed, ...rest }]));
 
   const shortages = asked
+    .filter((each) => !isUnset(each))
     .filter(({ needed, limit, used }) => limit >= 0 && limit - used < needed)
     .map(
       ({ plural, needed, limit, used }) =>
@@ -22,7 +26,9 @@ function verdictOn(section: Section<'quota'>, { cores, instances }: Quota): Find
     });
   }
   // Without the use, which would rewrite the status at each scaling.
-  const room = asked.map(({ plural, needed }) => `${plural}: ${needed}`).join(', ');
+  const room = asked
+    .map((each) => `${each.plural}: ${isUnset(each) ? 'no limit known' : each.needed}`)
+    .join(', ');
   return ready(`the project's quota has the room needed (${room})`);
 }
 

@@ -8,14 +8,14 @@ import {
   type ProbeContext,
 } from '@bellwether/core/provider';
 import type { OpenStackSpec, Section } from '../kind.ts';
-import { listServers, type SelectableServer, type ServerQuery } from '../sdk/nova.ts';
+import { listServers, type CheckedServer, type ServerQuery } from '../sdk/nova.ts';
 import type { Session } from '../sdk/session.ts';
 import { distinctTags } from '../sdk/tags.ts';
 import { memberStateOf } from './server-finding.ts';
 
 /** Nova can't filter by metadata, so selectors that differ only in that share one list. */
-const list = sharedQuery<OpenStackSpec, Session, ServerQuery, SelectableServer[]>(
-  (query, account) => listServers(account, query),
+const list = sharedQuery<OpenStackSpec, Session, ServerQuery, CheckedServer[]>((query, account) =>
+  listServers(account, query),
 );
 
 export async function probeSelectedServers(

@@ -8,13 +8,14 @@ import {
   type Finding,
   type MemberState,
 } from '@bellwether/core/provider';
-import type { Server } from '../sdk/nova.ts';
+import type { CheckedServer as Server } from '../sdk/nova.ts';
 
 type Row = [outcome: typeof pending, advice: string];
 
 const underWay: Row = [pending, 'Wait for it to finish.'];
 const updating: Row = [changing, 'Wait for it to finish.'];
 const halted: Row = [degraded, 'Start it again, or take it out of the check.'];
+const askOperator = "Ask the cloud's operator about its host.";
 
 const byStatus: Partial<Record<string, Row>> = {
   BUILD: underWay,
@@ -33,7 +34,7 @@ const byStatus: Partial<Record<string, Row>> = {
   SHELVED_OFFLOADED: halted,
   RESCUE: [degraded, 'Take it out of rescue mode.'],
   ERROR: [degraded, 'Repair or replace it.'],
-  UNKNOWN: [degraded, "Ask the cloud's operator about its host."],
+  UNKNOWN: [degraded, askOperator],
 };
 
 /** The tasks that take a server away while its status still reads ACTIVE. */
@@ -42,14 +43,19 @@ const leaving = /^(deleting|soft-deleting|powering-off|shelving)/;
 /** The message is the state alone, for `summarizeFindings`. */
 export function verdictOn(server: Server | undefined, context: { hasBeenReady: boolean }): Finding {
   if (!server || server.status.endsWith('DELETED')) return absent('Server', 'not found', context);
-  const { status, fault } = server;
+  const { status, fault, hostStatus } = server;
   const task = leaving.exec(server.task ?? '')?.[0];
   if (task) {
     const advice = 'Replace it, or take it out of the check.';
     return degraded(`Server${camelCase(task)}`, task, { advice });
   }
-  if (status === 'ACTIVE') return ready(status);
   const [outcome, advice] = byStatus[status.toUpperCase()] ?? underWay;
+  // A dead host's servers keep their last status. MAINTENANCE only means that it takes no new ones.
+  if (outcome !== degraded && (hostStatus === 'DOWN' || hostStatus === 'UNKNOWN')) {
+    const state = `on a host that is ${hostStatus}`;
+    return degraded(`ServerHost${camelCase(hostStatus)}`, state, { advice: askOperator });
+  }
+  if (status === 'ACTIVE') return ready(status);
   return outcome(`ServerStatus${camelCase(status)}`, status.slice(0, 64), { advice, said: fault });
 }
 

@@ -5,7 +5,7 @@ import {
   type Finding,
   type Probe,
 } from '@bellwether/core/provider';
-import { servers as nova, type Server } from '../sdk/nova.ts';
+import { readServers, type CheckedServer as Server } from '../sdk/nova.ts';
 import type { Reader, Session } from '../sdk/session.ts';
 import type { OpenStackSpec, Section } from '../kind.ts';
 import { distinctIds } from './ids.ts';
@@ -14,6 +14,7 @@ import { isStarting, verdictOn } from './server-finding.ts';
 
 /** Nova can't filter by several IDs, and a list of a large project is dearer than a few GETs. */
 const maxGets = 8;
+/** So many that a list lacks are asked for by ID. If none of them exists, the list is believed. */
 const maxConfirmations = 20;
 
 /** An error is kept with its ID, so that it fails only the checks that name that server. */
@@ -21,7 +22,9 @@ type Answer = PromiseSettledResult<Server | undefined>;
 
 async function getEach(reader: Reader, ids: readonly string[]): Promise<Map<string, Answer>> {
   const entries = ids.map(async (id) => {
-    const [answer] = await Promise.allSettled([nova.get(reader, id)]);
+    const [answer] = await Promise.allSettled([
+      readServers(reader, (nova) => nova.get(reader, id)),
+    ]);
     return [id, answer] as const;
   });
   return new Map(await Promise.all(entries));
@@ -31,7 +34,7 @@ async function getEach(reader: Reader, ids: readonly string[]): Promise<Map<stri
 const listsUnderWay = new WeakMap<Session, Promise<Map<string, Answer>>>();
 
 async function listAll(reader: Reader): Promise<Map<string, Answer>> {
-  const listed = await nova.list(reader);
+  const listed = await readServers(reader, (nova) => nova.list(reader));
   return new Map(listed.map((value) => [value.id, { status: 'fulfilled', value }]));
 }
 

@@ -1,54 +1,39 @@
 import {
   absent,
   describeTags,
-  ready,
   sharedQuery,
   summarizeMembers,
-  type Batch,
   type Finding,
   type Probe,
 } from '@bellwether/core/provider';
-import { subnets as neutronSubnets } from '../sdk/networking.ts';
+import { subnets as neutronSubnets, type Subnet } from '../sdk/networking.ts';
 import type { Session } from '../sdk/session.ts';
-import { distinctTags, listTagged, type Tagged } from '../sdk/tags.ts';
+import { distinctTags, listTagged } from '../sdk/tags.ts';
 import type { OpenStackSpec, Section } from '../kind.ts';
-import { distinctIds } from './ids.ts';
+import { addressFinding } from './addresses.ts';
+import { distinctIds, filteredById } from './ids.ts';
 
-const existing: Batch<OpenStackSpec, Session, true> = {
-  // They go in the URL, and 8 KiB is a common limit.
-  maxIds: 100,
-  async fetch(ids, account) {
-    const filters = ids.map((id): [string, string] => ['id', id]);
-    const found = await neutronSubnets.list(account, [...filters, ['fields', 'id']]);
-    return new Map(found.map(({ id }) => [id, true]));
-  },
-};
+const existing = filteredById(neutronSubnets, 'ip_version', 'allocation_pools');
 
-const select = sharedQuery<OpenStackSpec, Session, string[], Tagged[]>((tags, account) =>
+const select = sharedQuery<OpenStackSpec, Session, string[], Subnet[]>((tags, account) =>
   listTagged(account, neutronSubnets, { tags, plural: 'subnets' }),
 );
 
-/** A subnet has no status: it is ready if it exists. */
+/** A subnet has no status: it is ready if it exists, and has the room that is asked for. */
 export const subnets: Probe<Section<'subnets'>, OpenStackSpec, Session> = {
   subject: () => 'the subnets',
-  async run({ ids: given = [], tags, minReady }, context) {
-    const summarize = (plural: string, states: [string, Finding][]) =>
-      summarizeMembers({ resource: 'Subnet', plural, states: new Map(states), minReady }, context);
-    if (tags) {
-      const matches = await select(distinctTags(tags), context);
-      const plural = `subnets with ${describeTags(tags)}`;
-      return summarize(
-        plural,
-        matches.map(({ id }) => [id, ready('ready')]),
-      );
-    }
-    const ids = distinctIds(given);
-    const found = await context.together(existing, ids);
-    const verdictOn = (id: string) =>
-      found.has(id) ? ready('ready') : absent('Subnet', 'not found', context);
-    return summarize(
-      'subnets',
-      ids.map((id) => [id, verdictOn(id)]),
-    );
+  async run({ ids: given = [], tags, minReady, minFreeAddresses }, context) {
+    const found = tags
+      ? new Map((await select(distinctTags(tags), context)).map((subnet) => [subnet.id, subnet]))
+      : await context.together(existing, distinctIds(given));
+    const ids = tags ? [...found.keys()] : distinctIds(given);
+    const entries = ids.map(async (id): Promise<[string, Finding]> => {
+      const subnet = found.get(id);
+      if (!subnet) return [id, absent('Subnet', 'not found', context)];
+      return [id, await addressFinding(subnet, minFreeAddresses, context)];
+    });
+    const states = new Map(await Promise.all(entries));
+    const plural = tags ? `subnets with ${describeTags(tags)}` : 'subnets';
+    return summarizeMembers({ resource: 'Subnet', plural, states, minReady }, context);
   },
 };

@@ -6,7 +6,7 @@ const isSettled = (part: { provisioning_status: string }) =>
   !['PENDING_CREATE', 'PENDING_DELETE', 'DELETED'].includes(part.provisioning_status);
 
 /** Without a health monitor Octavia sends to every member that is enabled. */
-const healthyIn = ({ members }: Pool) =>
+export const healthyIn = ({ members }: Pool) =>
   members.filter(
     (member) =>
       isSettled(member) &&

@@ -1,24 +1,11 @@
 // Neutron, Octavia and Nova get and list their resources in the same way.
-import { NoAnswerError } from '@bellwether/core/provider';
+import { NoAnswerError, pagesOf, type Page } from '@bellwether/core/provider';
 import * as z from 'zod';
 import { RefusedError } from '../failures.ts';
 import { nameOf, type Service } from '../services.ts';
 import type { Reader } from './session.ts';
 
-const maxPages = 100;
-
 export type Query = readonly [name: string, value: string][];
-
-/** Where a list goes on. */
-export interface Position {
-  marker: string;
-  pagesRead: number;
-}
-
-export interface Page<Item> {
-  items: Item[];
-  next: Position | undefined;
-}
 
 export interface Selection<Item> {
   keeps(item: Item): boolean;
@@ -31,7 +18,7 @@ export interface Collection<Item> {
   get(reader: Reader, id: string): Promise<Item | undefined>;
   /** Every page. A service ignores a filter that it does not know. */
   list(reader: Reader, query?: Query, selection?: Selection<Item>): Promise<Item[]>;
-  page(reader: Reader, query: Query, position?: Position): Promise<Page<Item>>;
+  page(reader: Reader, query: Query, marker: string | undefined): Promise<Page<Item>>;
 }
 
 const links = z.array(z.object({ rel: z.string(), href: z.string() })).nullish();
@@ -53,26 +40,21 @@ export function collection<Item extends { id: string }>(definition: {
     .transform((body): unknown => ({ items: body[plural], links: body[`${plural}_links`] }))
     .pipe(z.object({ items: z.array(item), links }));
 
-  const page: Collection<Item>['page'] = async ({ session, call, onDate }, query, position) => {
-    const { marker: after, pagesRead = 0 } = position ?? {};
-    if (pagesRead >= maxPages) {
-      throw new NoAnswerError(`${nameOf(service)}'s list is over the limit of ${maxPages} pages`);
-    }
+  const page: Collection<Item>['page'] = async ({ session, call, serviceClock }, query, after) => {
     const url = new URL(`${session.rootOf(service)}/${listPath}`);
     url.search = new URLSearchParams([...query]).toString();
     if (after) url.searchParams.set('marker', after);
     const { items, links } = await call(`${plural}.list`, (signal) =>
-      session.get({ service, url, headers, expect: many, signal, onDate }),
+      session.get({ service, url, headers, expect: many, signal, serviceClock }),
     );
     const link = links?.find(({ rel }) => rel === 'next');
     if (!link) return { items, next: undefined };
 
     // Only the marker is taken. Octavia's link drops the filters, and any may name another host.
     const marker = new URLSearchParams(link.href.split('?')[1]).get('marker');
-    if (!marker || marker === after) {
+    if (!marker)
       throw new NoAnswerError(`${nameOf(service)}'s link to the next page leads nowhere`);
-    }
-    return { items, next: { marker, pagesRead: pagesRead + 1 } };
+    return { items, next: marker };
   };
 
   return {
@@ -88,13 +70,11 @@ export function collection<Item extends { id: string }>(definition: {
 
     async list(reader, query = [], selection) {
       const found = new Map<string, Item>();
-      let position: Position | undefined;
-      do {
-        const { items, next } = await page(reader, query, position);
+      const readPage = (marker: string | undefined) => page(reader, query, marker);
+      for await (const { items } of pagesOf(`${nameOf(service)}'s list`, readPage)) {
         for (const each of items) if (selection?.keeps(each) ?? true) found.set(each.id, each);
         selection?.onPage?.(found.size);
-        position = next;
-      } while (position);
+      }
       return [...found.values()];
     },
 

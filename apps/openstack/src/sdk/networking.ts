@@ -15,4 +15,17 @@ const neutron = <Item extends { id: string }>(singular: string, item: z.ZodType<
 
 export const networks = neutron('network', withStatus);
 export const routers = neutron('router', withStatus);
-export const subnets = neutron('subnet', tagged);
+
+const subnet = tagged.extend({
+  ip_version: z.int().nullish(),
+  allocation_pools: z.array(z.object({ start: z.string(), end: z.string() })).nullish(),
+});
+export type Subnet = z.infer<typeof subnet>;
+export const subnets = neutron('subnet', subnet);
+
+const port = z.object({
+  id: z.string(),
+  fixed_ips: z.array(z.object({ subnet_id: z.string(), ip_address: z.string() })),
+});
+export type Port = z.infer<typeof port>;
+export const ports = neutron('port', port);

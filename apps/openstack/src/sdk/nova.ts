@@ -1,14 +1,15 @@
 import { refuseTooMany } from '@bellwether/core/provider';
 import * as z from 'zod';
 import { NoServerTagsError, RefusedError } from '../failures.ts';
-import { collection } from './collection.ts';
-import type { Reader } from './session.ts';
+import { collection, type Collection } from './collection.ts';
+import type { Reader, Session } from './session.ts';
 import { hasTags, tagFilter, tagged } from './tags.ts';
 
 const fields = z.object({
   id: z.string(),
   status: z.string(),
   'OS-EXT-STS:task_state': z.string().nullish(),
+  'OS-EXT-STS:power_state': z.int().optional().catch(undefined),
   updated: z.iso.datetime({ offset: true }).transform(Date.parse).optional().catch(undefined),
   fault: z.object({ message: z.string().nullish() }).nullish(),
 });
@@ -18,6 +19,8 @@ const serverFrom = (each: z.infer<typeof fields>) => ({
   status: each.status,
   /** `status` stays ACTIVE while this says that the server is on its way out. */
   task: each['OS-EXT-STS:task_state'] ?? undefined,
+  /** What the hypervisor last said of the guest, which may be at odds with `status`. */
+  powerState: each['OS-EXT-STS:power_state'],
   /** In epoch milliseconds, to the second. */
   updatedAt: each.updated,
   fault: each.fault?.message ?? undefined,
@@ -32,18 +35,52 @@ const paths = { service, singular: 'server', path: 'servers', listPath: 'servers
 export const servers = collection({ ...paths, item: fields.transform(serverFrom) });
 
 // Apart from `servers`, of which the coordinator keeps a whole project in memory.
-const selectable = fields
-  .extend({ ...tagged.shape, metadata: z.record(z.string(), z.string().catch('')).nullish() })
-  .transform((each) => ({ ...serverFrom(each), tags: each.tags, metadata: each.metadata ?? {} }));
-export type SelectableServer = z.infer<typeof selectable>;
+const checked = fields
+  .extend({
+    ...tagged.shape,
+    metadata: z.record(z.string(), z.string().catch('')).nullish(),
+    host_status: z.string().optional().catch(undefined),
+  })
+  .transform((each) => ({
+    ...serverFrom(each),
+    tags: each.tags,
+    metadata: each.metadata ?? {},
+    /** Only where Nova's policy shows it, which by default is to administrators. */
+    hostStatus: each.host_status,
+  }));
+export type CheckedServer = z.infer<typeof checked>;
 
-const withMetadata = collection({ ...paths, item: selectable });
-const withTags = collection({
-  ...paths,
-  item: selectable,
-  // Tags came with 2.26, and the standard header only with 2.27.
-  headers: { 'openstack-api-version': 'compute 2.26', 'x-openstack-nova-api-version': '2.26' },
-});
+const atMicroversion = (version: string) =>
+  collection({
+    ...paths,
+    item: checked,
+    // The standard header came only with 2.27.
+    headers: {
+      'openstack-api-version': `compute ${version}`,
+      'x-openstack-nova-api-version': version,
+    },
+  });
+const oldest = collection({ ...paths, item: checked });
+const withHostStatus = atMicroversion('2.16');
+const withTags = atMicroversion('2.26');
+
+const lacksMicroversion = (error: unknown): error is RefusedError =>
+  error instanceof RefusedError && error.refusal.status === 406 && Boolean(error.refusal.said);
+
+const withoutHostStatus = new WeakSet<Session>();
+
+/** Reads servers with the status of their hosts, from any Nova that knows of it. */
+export async function readServers<T>(
+  { session }: Reader,
+  read: (servers: Collection<CheckedServer>) => Promise<T>,
+): Promise<T> {
+  if (withoutHostStatus.has(session)) return read(oldest);
+  return read(withHostStatus).catch((error: unknown) => {
+    if (!lacksMicroversion(error)) throw error;
+    withoutHostStatus.add(session);
+    return read(oldest);
+  });
+}
 
 export interface ServerQuery {
   /** Without any, the whole project is listed, which every Nova can do. */
@@ -56,8 +93,8 @@ export interface ServerQuery {
 export async function listServers(
   reader: Reader,
   { tags, isNarrowedLater }: ServerQuery,
-): Promise<SelectableServer[]> {
-  if (tags.length === 0) return withMetadata.list(reader);
+): Promise<CheckedServer[]> {
+  if (tags.length === 0) return readServers(reader, (all) => all.list(reader));
   try {
     return await withTags.list(reader, tagFilter(tags), {
       keeps(server) {
@@ -68,8 +105,7 @@ export async function listServers(
       onPage: isNarrowedLater ? undefined : (count) => refuseTooMany(count, 'servers'),
     });
   } catch (error) {
-    const refusal = error instanceof RefusedError ? error.refusal : undefined;
-    throw refusal?.status === 406 && refusal.said ? new NoServerTagsError(refusal.said) : error;
+    throw lacksMicroversion(error) ? new NoServerTagsError(error.refusal.said) : error;
   }
 }
 
@@ -89,7 +125,7 @@ const limits = z
     instances: { limit: absolute.maxTotalInstances, used: absolute.totalInstancesUsed },
   }));
 
-/** A limit of -1 is none. */
+/** A limit of -1 is none. Under unified limits, one that is not set reads 0. */
 export type Quota = z.infer<typeof limits>;
 
 export function readQuota({ session, call }: Reader): Promise<Quota> {

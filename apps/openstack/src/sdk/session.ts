@@ -1,4 +1,4 @@
-import type { Call } from '@bellwether/core/provider';
+import type { Call, RemoteClock } from '@bellwether/core/provider';
 import type { Service } from '../services.ts';
 import type { Request } from './http.ts';
 
@@ -8,7 +8,7 @@ export interface Session {
   rootOf(service: Service): string;
   get<Body>(
     request: Pick<Request<Body>, 'service' | 'url' | 'headers' | 'expect' | 'signal'> &
-      Pick<Reader, 'onDate'>,
+      Pick<Reader, 'serviceClock'>,
   ): Promise<Body>;
 }
 
@@ -16,6 +16,6 @@ export interface Session {
 export interface Reader {
   session: Session;
   call: Call;
-  /** Is told the `Date` header of each page, and so the time on the service's clock. */
-  onDate?: ((date: string | undefined) => void) | undefined;
+  /** Is set by the `Date` header of each page. */
+  serviceClock?: RemoteClock | undefined;
 }

@@ -58,10 +58,11 @@ export async function signIn(
   const { catalog, project, expires_at: expiresAt } = body.token;
   const session: Session = {
     rootOf: (service) => rootOf(service, { cloud, catalog, projectId: project?.id }),
-    async get({ onDate, ...read }) {
+    async get({ serviceClock, ...read }) {
       const headers = { ...read.headers, 'x-auth-token': token };
+      const sentAt = clock.elapsed();
       const reply = await http({ ...read, headers, trust: cloud, clock });
-      onDate?.(reply.header('date'));
+      serviceClock?.onReply(reply.header('date'), sentAt);
       return reply.body;
     },
   };

@@ -60,6 +60,7 @@ test('--out-of-service taints only a dead node whose server is off, until it sta
     ...[{}, { taskState: 'powering-off' }, { status: 'SHUTOFF', taskState: 'resize_prep' }].map(
       addDead,
     ),
+    ...[{ status: 'SHUTOFF', powerState: 1 }, { hostStatus: 'DOWN' }].map(addDead),
     ...['SUSPENDED', 'PAUSED', 'ERROR', 'DELETED'].map((status) => addDead({ status })),
   ]);
   const [stopped, shelved, byPerson] = await Promise.all(

@@ -74,6 +74,19 @@ describe.concurrent('the agent', () => {
     context.expect(await agent.metric('unwatched_nodes{reason="ForeignProviderID"}')).toBe(1);
   });
 
+  test('keeps the mark of a server whose delete fails into ERROR', async (context) => {
+    const fleet = await fleetOf(context);
+    const node = await fleet.addNode({ taskState: 'deleting' });
+    await fleet.start();
+    await node.becomes('True');
+    node.set({ status: 'ERROR' });
+    await fleet.polled();
+    await fleet.polled();
+    context.expect((await node.condition()).status).toBe('True');
+    node.set({});
+    await node.becomes('False');
+  });
+
   test('asks in the region that --os-region-name gives', async (context) => {
     const fleet = await fleetOf(context);
     await fleet.saveClouds(fleet.account.cloudsYaml({ region_name: 'Nowhere' }));
@@ -88,7 +101,12 @@ describe.concurrent('the agent', () => {
     const node = await fleet.addNode({ status: 'RESIZE', taskState: 'resize_prep' });
     const namespace = await fleet.plane.createNamespace();
     const spec = { terminationGracePeriodSeconds: 3600 };
-    const pod = await createPod(fleet.plane, 'web', { namespace, nodeName: node.id, spec });
+    const pod = await createPod(fleet.plane, 'web', {
+      namespace,
+      nodeName: node.id,
+      owner: 'ReplicaSet',
+      spec,
+    });
     await fleet.start('--on-maintenance=drain', '--delete-at-deadline');
 
     context.expect((await node.becomes('True', 'MaintenanceScheduled')).reason).toBe('Resize');

@@ -45,6 +45,50 @@ it('reads the state of each resource', () =>
     [SERVER, set('servers', { status: 'DELETED' }), 'False/Warning/ServerNotFound'],
   ]));
 
+it("takes a server on a dead host for degraded, where Nova's policy shows that", () => {
+  const on =
+    (hostStatus, more = { showsHostStatus: 'any' }) =>
+    (account) => {
+      Object.assign(account, more);
+      for (const id of idsUpTo(10)) account.servers.set(id, { tags: ['a'], metadata: { a: 'b' } });
+      account.servers.get(ID).hostStatus = hostStatus;
+    };
+  const ways = [{ ids: [ID] }, { ids: idsUpTo(10) }, { tags: ['a'] }, { metadata: { a: 'b' } }];
+  return fixture.expectVerdicts([
+    ...ways.flatMap((servers) => [
+      [{ servers }, on('DOWN'), 'False/Error/ServerHostDown', 'on a host that is DOWN'],
+      ...(servers.tags ? [] : [[{ servers }, on('DOWN', { newestMicroversion: 12 }), 'True']]),
+    ]),
+    [SERVER, on('UNKNOWN', { showsHostStatus: 'unknown-only' }), 'False/Error/ServerHostUnknown'],
+    [SERVER, on('MAINTENANCE'), 'True'],
+    [SERVER, on('DOWN', {}), 'True'],
+  ]);
+});
+
+it('asks for networks and routers together, and tells each check of its own', async () => {
+  const account = fixture.addAccount();
+  const ids = idsUpTo(30);
+  for (const kind of ['networks', 'routers', 'loadBalancers']) fill(kind, 29)(account);
+  account.routers.set(ID, { status: 'ERROR' });
+  const spec = (id) => ({ network: { id }, router: { id }, loadBalancer: { id: idOf(1) } });
+  const { items } = await fixture.runCheck([
+    secretFor(account, 'a'),
+    ...ids.map((id) => checkFor(account, 'a', id, spec(id))),
+  ]);
+  expect(items.map((check) => reading(check))).toEqual([
+    'False/Error/RouterStatusError',
+    ...Array(28).fill('True'),
+    'False/Warning/NetworkNotFound',
+  ]);
+  const calls = fixture.cloud.calls.list({ scope: account.projectId });
+  expect(calls.map(({ operation }) => operation).sort()).toEqual([
+    'getLoadBalancer',
+    'listNetworks',
+    'listRouters',
+    'token',
+  ]);
+});
+
 it('names the one that is missing among many, and trusts no list that is incomplete', () =>
   fixture.expectVerdicts([
     [

@@ -1,6 +1,13 @@
 import { readFile } from 'node:fs/promises';
-import { runProgram, startControlPlane, startProgram, waitFor } from '@bellwether/testkit';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { createServer } from 'node:http';
+import {
+  runProgram,
+  serveOnLoopback,
+  startControlPlane,
+  startProgram,
+  waitFor,
+} from '@bellwether/testkit';
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { checkFor, checkPath, secretFor } from '../../simulator/index.ts';
 import { openStackCheck } from '../../src/kind.ts';
 import { ID, idsUpTo, main, NETWORK, reading, useOpenStack } from './harness.ts';
@@ -8,9 +15,9 @@ import { ID, idsUpTo, main, NETWORK, reading, useOpenStack } from './harness.ts'
 const fixture = useOpenStack();
 let plane, controller;
 
-function startController() {
+function startController(...flags) {
   const args = ['controller', '--kubeconfig', plane.kubeconfig, '--cloud-qps', '100'];
-  controller = startProgram(main, args, { env: fixture.cloud.env });
+  controller = startProgram(main, [...args, ...flags], { env: fixture.cloud.env });
 }
 
 beforeAll(async () => {
@@ -39,7 +46,10 @@ async function createTenant() {
 }
 
 it("makes the manual's example ready", async () => {
-  const page = await readFile(new URL('../../../../docs/openstack.md', import.meta.url), 'utf8');
+  const page = await readFile(
+    new URL('../../../../docs/openstack-checks.md', import.meta.url),
+    'utf8',
+  );
   const [namespace, account] = [await plane.createNamespace(), fixture.addAccount()];
   const auth = account.applicationCredentialAuth();
   const example = /```yaml\n(.*?)```/s
@@ -54,6 +64,35 @@ it("makes the manual's example ready", async () => {
   account.loadBalancers.get(ID).pools = [{ name: 'api', members: [{}] }];
   await plane.apply(example);
   expect((await until(namespace, 'prod', 'True')).status.conditions).toHaveLength(7);
+});
+
+it("quotes a host that only a tenant's Secret names in its log alone, unless it is allowed", async () => {
+  const words = 'The payroll service is in maintenance';
+  const body = JSON.stringify({ error: { message: words } });
+  const other = await serveOnLoopback(createServer((_, reply) => reply.writeHead(403).end(body)));
+  onTestFinished(other.close);
+  const { namespace, account, addCheck } = await createTenant();
+  const auth = { ...account.passwordAuth(), auth_url: other.url };
+  const secret = {
+    ...secretFor(account, namespace),
+    stringData: { 'clouds.yaml': account.cloudsYaml({ auth }) },
+  };
+  await plane.apply(secret);
+  await addCheck('main', NETWORK);
+  const { status } = await until(namespace, 'main', 'False/Error/Unauthorized');
+  expect(status.failureMessage).toContain("the controller's log");
+  const events = await plane.get(`/api/v1/namespaces/${namespace}/events`);
+  expect(JSON.stringify([status, events])).not.toContain(words);
+  expect(controller.logs()).toContainEqual(
+    expect.objectContaining({ namespace, msg: expect.stringContaining(words) }),
+  );
+
+  await controller.stop();
+  onTestFinished(() => controller.stop().then(() => startController()));
+  startController('--allowed-hosts', new URL(other.url).host);
+  const message = async () => (await plane.get(checkPath(namespace, 'main'))).status.failureMessage;
+  await expect.poll(message).toContain(words);
+  await plane.delete(checkPath(namespace, 'main'));
 });
 
 it('clears the failure once Octavia is in the catalog', async () => {

@@ -33,7 +33,8 @@ it.concurrent('writes selectors that check finds ready', async ({ expect }) => {
       'prod',
       {
         cloud: 'envvars',
-        ...{ network: { tags }, subnets: { tags }, router: { tags }, servers: { tags } },
+        ...{ network: { tags }, router: { tags }, servers: { tags } },
+        subnets: { tags, minFreeAddresses: 1 },
         loadBalancer: { tags, minHealthyTargets: 1 },
         quota: { minFreeCores: 1, minFreeInstances: 1 },
       },
@@ -41,6 +42,52 @@ it.concurrent('writes selectors that check finds ready', async ({ expect }) => {
   ]);
   expect((await runProgram(main, ['check', '-f', '-'], { env, input: stdout })).code).toBe(0);
 });
+
+const reasonsIn = (tree) => tree.match(/(?<=[●✘] \w+Ready +)\w+/g);
+
+it.concurrent('notices one of two that is lost, and a subnet that is full', async ({ expect }) => {
+  const account = fixture.addAccount();
+  const kinds = ['networks', 'subnets', 'routers', 'loadBalancers'];
+  for (const kind of kinds) for (const id of idsUpTo(2)) account[kind].set(id, { tags: ['prod'] });
+  const env = openrcOf(account);
+  const { stdout: input, checks } = await discover(['--tag', 'prod'], { env });
+  const check = () => runProgram(main, ['check', '-f', '-'], { env, input });
+  const addPort = (n) =>
+    account.ports.set(idOf(n), { fixedIps: [{ subnet_id: ID, ip_address: `10.0.0.${n}` }] });
+  // The first is the gateway, outside the pool.
+  [1, 2, 3, 4, 5].forEach(addPort);
+  expect(await check()).toMatchObject({ code: 0 });
+
+  addPort(6);
+  for (const kind of ['networks', 'routers', 'loadBalancers']) account[kind].delete(ID);
+  expect(reasonsIn((await check()).stdout)).toEqual([
+    'LoadBalancerTooFewReady',
+    'NetworkTooFewReady',
+    'RouterTooFewReady',
+    'SubnetAddressesLow',
+  ]);
+  const spec = { cloud: 'envvars', subnets: { ids: [ID], minFreeAddresses: 1 } };
+  const byId = JSON.stringify({ ...checks[0], spec });
+  const { stdout } = await runProgram(main, ['check', '-f', '-'], { env, input: byId });
+  expect(reasonsIn(stdout)).toEqual(['SubnetAddressesLow']);
+});
+
+it.concurrent.for([
+  ['whose members are all down', () => {}, 0, 'LoadBalancerTargetsLow'],
+  ['that it may not read', ({ mayRead }) => mayRead.delete('load-balancer'), 3, 'Unauthorized'],
+])(
+  'writes no ready check for a load balancer %s',
+  async ([, arrange, code, reason], { expect }) => {
+    const account = fixture.addAccount();
+    const pools = [{ name: 'api', members: [{ operatingStatus: 'ERROR' }] }];
+    account.loadBalancers.set(ID, { tags: ['prod'], pools }).set(idOf(1), { tags: ['prod'] });
+    arrange(account);
+    const env = openrcOf(account);
+    const found = await discover(['--tag', 'prod'], { env });
+    const { stdout } = await runProgram(main, ['check', '-f', '-'], { env, input: found.stdout });
+    expect([found.code, reasonsIn(stdout)]).toEqual([code, [reason]]);
+  },
+);
 
 it.concurrent('makes do with metadata, and without Octavia', async ({ expect }) => {
   const account = fixture.addAccount();
@@ -109,9 +156,9 @@ it.concurrent(
     expect(Object.fromEntries(checks.map(({ metadata, spec }) => [metadata.name, spec]))).toEqual({
       one: {
         ...one,
-        subnets: { ids: [idOf(4)] },
+        subnets: { ids: [idOf(4)], minFreeAddresses: 1 },
         loadBalancer: { id: idOf(5), minHealthyTargets: 1 },
-        servers: { tags: ['prod'] },
+        servers: { tags: ['prod'], minReady: 2 },
       },
       a: { ...one, network: { id: idOf(1) } },
       b: { ...one, network: { id: idOf(2) } },
@@ -133,8 +180,8 @@ it.concurrent('splits more IDs than a section takes', async ({ expect }) => {
   const { checks } = await discover(['--from-terraform', '-', '--os-cloud', 'c'], { input });
   const [most, rest] = [{ ids: ids.slice(0, 1000) }, { ids: ids.slice(1000) }];
   expect(checks.map(({ metadata, spec }) => [metadata.name, spec])).toEqual([
-    ['c', { cloud: 'c', subnets: most, servers: most }],
-    ['c-subnets', { cloud: 'c', subnets: rest }],
+    ['c', { cloud: 'c', subnets: { ...most, minFreeAddresses: 1 }, servers: most }],
+    ['c-subnets', { cloud: 'c', subnets: { ...rest, minFreeAddresses: 1 } }],
     ['c-servers', { cloud: 'c', servers: rest }],
   ]);
 });

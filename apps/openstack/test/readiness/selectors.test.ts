@@ -124,8 +124,11 @@ it.concurrent('tells which quota is short', ({ expect }) => {
       [spec, quota(5, 2), 'True'],
       [spec, quota(-1, -1), 'True'],
       [spec, quota(4, 2), short, '3 of 4 cores free'],
-      [spec, quota(-1, 0), short, '0 of 0 instances free'],
-      [{ quota: { minFreeCores: 1 } }, quota(2, 0), 'True'],
+      [spec, quota(-1, 1), short, '0 of 1 instances free'],
+      [{ quota: { minFreeCores: 1 } }, quota(2, 1), 'True'],
+      [spec, quota(0, 0), 'True'],
+      [spec, quota(0, 1), short, 'has 0 of 1 instances free'],
+      [spec, (account) => (account.servers.clear(), quota(0, 5)(account)), short, '0 of 0 cores'],
     ],
     { expect },
   );

@@ -71,7 +71,10 @@ test('wrong, deleted and revoked credentials need a person', async () => {
 });
 
 test("the manual's roles are enough, and Octavia insists on its own", async () => {
-  const manual = await readFile(new URL('../../../../docs/openstack.md', import.meta.url), 'utf8');
+  const manual = await readFile(
+    new URL('../../../../docs/openstack-checks.md', import.meta.url),
+    'utf8',
+  );
   const roles = [...manual.matchAll(/--role (\S+)/g)].map(([, role]) => role);
   const least = await project.createUser(roles);
   const credential = await project.createApplicationCredential(least);

@@ -51,12 +51,12 @@ async function createCluster(project) {
     const removeMember = () => client.call('DELETE', `${poolUrl}/members/${member.id}`);
     return { server, member, removeMember };
   }
-  return { addNode, settle };
+  return { addNode, settle, subnet };
 }
 
 test('a discovered check stays ready through scaling, and names what runs out', async () => {
   const project = await createProject();
-  const { addNode, settle } = await createCluster(project);
+  const { addNode, settle, subnet } = await createCluster(project);
   const first = await addNode();
   settle('member', first.member);
 
@@ -104,6 +104,14 @@ test('a discovered check stays ready through scaling, and names what runs out', 
   await first.server.delete();
   settle();
   await check(0);
+
+  // The pool has 253 addresses.
+  const needing = (minFreeAddresses) => ({ subnets: { ids: [subnet.id], minFreeAddresses } });
+  await project.client.create(urls.network, 'port', { network_id: subnet.network_id });
+  await expectVerdicts([
+    [project.cloudOf(), needing(250), 'True'],
+    [project.cloudOf(), needing(253), 'False/Error/SubnetAddressesLow'],
+  ]);
 
   force('member', second.member, { operating_status: 'ERROR' });
   await admin.call('PUT', `${urls.compute}/os-quota-sets/${project.id}`, {

@@ -1,5 +1,5 @@
-import { beforeAll, expect, test } from 'vitest';
-import { force, several, site } from './operator.ts';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { admin, force, several, site, urls } from './operator.ts';
 import { createProject, createStockedProject } from './project.ts';
 import { expectVerdicts } from './verdicts.ts';
 
@@ -123,4 +123,26 @@ test("Nova's list is read to its end, and its states are told apart", async () =
     [naming(second), 'False/Warning/ServerNotFound', second.id],
     [naming(third), 'False/Error/ServerStatusError', third.id],
   ]);
+});
+
+test('a host that is down shows to an administrator, and not to a tenant', async () => {
+  const { services } = await admin.call('GET', `${urls.compute}/os-services?binary=nova-compute`);
+  const [{ host, binary }] = services;
+  const forceDown = (isDown) =>
+    admin.call(
+      'PUT',
+      `${urls.compute}/os-services/force-down`,
+      { host, binary, forced_down: isDown },
+      { 'x-openstack-nova-api-version': '2.11' },
+    );
+  const server = await project.createServer(undefined, { tags: ['a'], metadata: { a: 'b' } });
+  const administrator = project.cloudOf(await project.createUser(['admin']));
+  onTestFinished(() => forceDown(false));
+  await forceDown(true);
+  await expectVerdicts(
+    [{ ids: [server.id] }, { tags: ['a'] }, { metadata: { a: 'b' } }].flatMap((servers) => [
+      [administrator, { servers }, 'False/Error/ServerHostDown', server.id],
+      [project.cloudOf(), { servers }, 'True'],
+    ]),
+  );
 });

@@ -163,6 +163,18 @@ test.each([
   expect(refusalOf(simulated)).toEqual(refusalOf(real));
 });
 
+test.each([
+  ['networks', 200, 2],
+  ['routers', 200, 2],
+  ['loadBalancers', 500, undefined],
+])('both take a filter of two IDs alike: %s', async (kind, status, count) => {
+  for (const side of sides) {
+    const [first, second] = side.ids[kind];
+    const reply = await read(side, kind, `?id=${first}&id=${second}`);
+    expect([reply.status, reply.body[COLLECTIONS[kind][1]]?.length]).toEqual([status, count]);
+  }
+});
+
 test.each(Object.keys(COLLECTIONS))('both page alike: %s', async (kind) => {
   const [simulated, real] = await Promise.all(
     sides.map((side) => pagesOf(urlOf(side, kind), COLLECTIONS[kind][1], side)),
