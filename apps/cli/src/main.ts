@@ -1,8 +1,10 @@
 #!/usr/bin/env node
-import { runCommandLine } from '@bellwether/core/internal';
+import { cleanupCommand, runCommandLine } from '@bellwether/core/internal';
 import manifest from '../package.json' with { type: 'json' };
-import { cleanup } from './cleanup.ts';
+import { assessCommand } from './assess/command.ts';
+import { drain } from './drain.ts';
 import { drill } from './drill/command.ts';
+import { pause, resume } from './pause.ts';
 import { status } from './status/command.ts';
 
 const cloudCommands = ['check', 'discover', 'crds', 'controller', 'agent', 'coordinator'];
@@ -12,7 +14,7 @@ const whereIs = (name: string) =>
 await runCommandLine({
   name: 'bellwether',
   version: manifest.version,
-  summary: "Shows Bellwether's checks and notices, runs drills, and cleans up after it",
-  commands: [status, drill, cleanup],
+  summary: "Tells what a notice would break, shows Bellwether's checks and drains, and steers them",
+  commands: [assessCommand, status, drain, pause, resume, drill, cleanupCommand()],
   elsewhere: Object.fromEntries(cloudCommands.map((name) => [name, whereIs(name)])),
 });

@@ -133,8 +133,8 @@ describe('status', () => {
     ).toEqual([
       '✔ ToyCheck default/fine Provisioned True 2h',
       ' └─ ✔ NetworkReady Ready True 2h',
-      '? ToyCheck team/new NotProbed',
-      ' No controller has probed it yet.',
+      '? ToyCheck team/new NotChecked',
+      ' No controller has looked at it yet.',
       '✘ ToyCheck team/locked Failed False, Error 2h',
       ' Needs a person: Unauthorized',
       ' └─ ✘ NetworkReady Unauthorized False, Error 2h',
@@ -200,7 +200,7 @@ describe('status', () => {
     expect([code, stderr]).toEqual([2, expect.stringContaining('elsewhere')]);
   });
 
-  test('--watch shows that a controller has gone, and that one is back', async (context) => {
+  test('counts checks as unknown while their controller is away', async (context) => {
     const leases = '/apis/coordination.k8s.io/v1/namespaces/team/leases';
     const name = 'bellwether-toy-controller-0123abcd';
     const renewTime = (minutes) => ago(minutes).replace('Z', '000Z');
@@ -212,6 +212,11 @@ describe('status', () => {
 
     await plane.create(leases, { metadata: { name }, spec });
     await expect.poll(last).toMatch(/^No controller is running for ToyCheck\.\nChecks:/);
+    const { code, stdout } = await run(['status', '--problems']);
+    expect(code).toBe(1);
+    expect(stdout).toMatch(/^\? ToyCheck default\/fine +Unknown$/m);
+    expect(stdout).toContain('Checks: 0 of 1 ready, 1 unknown.');
+    expect(await run(['status', 'doomed'])).toMatchObject({ code: 0 });
     await plane.patch(`${leases}/${name}`, { spec: { renewTime: renewTime(0) } });
     await expect.poll(last).toMatch(/^Checks:/);
     expect(await watching.stop()).toEqual({ code: 0, signal: null });
@@ -250,6 +255,7 @@ describe('status', () => {
     expect(code).toBe(1);
     expect(stderr).toMatch(/Cannot list toychecks.toy.bellwether.dev: .*RBAC/);
     expect(stderr).toMatch(/Cannot list Nodes: .*RBAC/);
+    expect(stderr).toMatch(/Cannot tell whether a controller runs: .*RBAC/);
   });
 
   test('runs as a kubectl plugin', async () => {
@@ -266,6 +272,43 @@ describe('status', () => {
     });
     expect(stdout).toContain('Checks: 1 of 1 ready.');
   });
+});
+
+describe('pause and resume', () => {
+  const pauses = async () => {
+    const { pause, nodes } = JSON.parse((await run(['status', 'quiet', '-o=json'])).stdout);
+    return [pause?.reason, nodes[0].pause?.reason];
+  };
+
+  test('keep the pause of the cluster and that of a Node apart', async () => {
+    await run(['pause', '--for=1h', '--reason=first']);
+    await run(['pause', '--for=2h', '--reason=freeze']);
+    await run(['pause', 'quiet', '--for=1h', '--reason=debugging']);
+    expect(await pauses()).toEqual(['freeze', 'debugging']);
+    expect((await run(['resume', 'quiet'])).stdout).toMatch(/cluster is still held.*freeze/);
+    await run(['resume']);
+    expect(await pauses()).toEqual([undefined, undefined]);
+  });
+
+  test("count from the API server's time", async () => {
+    const late = 'data:text/javascript,const{now}=Date;Date.now=()=>now()+864e5';
+    const args = ['pause', 'quiet', '--for=1h', '--kubeconfig', plane.kubeconfig];
+    const { stdout } = await runProgram(main, args, { nodeFlags: ['--import', late] });
+    const lastsMs = Date.parse(/until (\S+Z)/.exec(stdout)[1]) - Date.now();
+    expect(Math.round(lastsMs / 60_000)).toBe(60);
+    await run(['resume', 'quiet']);
+  });
+});
+
+test.for([
+  [['pause'], '--for is required'],
+  [['pause', '', '--for=1h'], 'has no Node ""'],
+  [['drain', '-y'], 'Name a Node'],
+  [['drain', '-y', '-l', ''], 'must not be empty'],
+  [['drain', 'quiet', '-l', 'a=b'], 'not both'],
+  [['assess', 'nobody'], 'has no Node nobody'],
+])('%j is refused', async ([args, words]) => {
+  expect(await run(args)).toMatchObject({ code: 2, stderr: expect.stringContaining(words) });
 });
 
 describe('cleanup', () => {
@@ -300,6 +343,29 @@ describe('cleanup', () => {
     expect(await run(['cleanup'])).toMatchObject({ code: 0, stdout: 'Cleaned 0 of 5 Nodes.\n' });
   });
 
+  test("attaches detached pods, and removes the cluster's pause", async () => {
+    const path = '/api/v1/namespaces/team/pods/web-abc-1';
+    const pause = '/api/v1/namespaces/kube-public/configmaps/bellwether-pause';
+    const replicaSet = { name: 'web-abc', uid: 'set' };
+    const detached = JSON.stringify({ hash: 'abc', replicaSet, ready: 1, hasBudget: false });
+    await plane.create(dirname(pause), { metadata: { name: 'bellwether-pause' } });
+    await plane.create(dirname(path), {
+      metadata: {
+        name: 'web-abc-1',
+        annotations: { 'bellwether.dev/detached': detached },
+        ownerReferences: [{ apiVersion: 'apps/v1', kind: 'Deployment', name: 'web', uid: 'web' }],
+      },
+      spec: { nodeName: 'quiet', containers: [{ name: 'main', image: 'example.invalid/web' }] },
+    });
+    expect((await run(['cleanup', '--dry-run'])).stdout).toMatch(/would give.*\n.*would remove/);
+
+    expect((await run(['cleanup'])).stdout).toMatch(/web-abc-1: gave.*\n.*removed its pause/);
+    const { labels, annotations, ownerReferences } = (await plane.get(path)).metadata;
+    expect([labels, annotations]).toEqual([{ 'pod-template-hash': 'abc' }, undefined]);
+    expect(ownerReferences).toMatchObject([{ ...replicaSet, controller: true }]);
+    await expect(plane.get(pause)).rejects.toMatchObject({ status: 404 });
+  });
+
   test("removes notices that can't be read, and leaves another program's drain", async () => {
     await addNode('shared', {
       conditions: [
@@ -316,7 +382,7 @@ describe('cleanup', () => {
   });
 });
 
-test.each(['status', 'cleanup'])(
+test.each(['status', 'cleanup', 'assess', 'resume'])(
   '%s says in one line that the cluster is away',
   async (command) => {
     await plane.stopApiServer();

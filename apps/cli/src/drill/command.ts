@@ -1,150 +1,133 @@
-import { createInterface } from 'node:readline';
 import {
   clusterFlags,
   connectTo,
   defineCommand,
-  drillObstacle,
-  drillOf,
-  drillPatch,
+  describeDowntime,
+  drillNotice,
   duration,
-  isDrillOvertaken,
-  isDrillTaken,
-  nodes,
-  nodeSchema,
-  pathOf,
-  shownDrain,
   styleFor,
-  switchFlag,
   timestamp,
   UsageError,
   type Context,
   type KubeClient,
   type Node,
 } from '@bellwether/core/internal';
-import * as z from 'zod';
-import { printError, printWarning } from '../print-error.ts';
-import { DrillFollower } from './follow.ts';
+import { readNode } from '../nodes.ts';
+import { failedTo, printWarning, say } from '../print.ts';
+import { confirm, requestFlags } from '../requests/flags.ts';
+import { Follower } from '../requests/follower.ts';
+import { admitLosses, podsToLose, readPods } from '../requests/losses.ts';
+import type { Progress } from '../requests/progress.ts';
+import { PodHistories } from './pods.ts';
 import { describeDrill } from './report.ts';
+import { drillObstacle, undrainedNotices } from './request.ts';
 
-const agentAnswersWithinMs = 10_000;
 const maxDrillMs = 3_600_000;
-
-const say = (line: string) => process.stdout.write(`${line}\n`);
+/** Two programs know the API server's time only this well. */
+const clockSlackMs = 3000;
 
 export const drill = defineCommand({
   name: 'drill',
   summary:
-    'give a Node a practice notice, which really evicts its pods; exits 0 if it drained in time, else 1',
+    'give a Node a practice notice, which really evicts its pods; exits 0 if it drained in time with no downtime, else 1',
   arguments: { usage: '<node>', help: "the Node's name" },
   example: 'worker-3 --in 30s',
   flags: {
     in: {
-      help: 'the time to the deadline, at which the agent undoes the drill',
+      help: 'the time from its turn to the deadline, at which the node is uncordoned',
       value: 'duration',
       default: '2m',
       schema: duration('5s').refine((ms) => ms <= maxDrillMs, 'must be at most 1h'),
     },
-    yes: { ...switchFlag('do not ask first'), short: 'y' },
-    wait: {
-      help: 'follow the drain and report on it, unless false',
-      schema: z.stringbool({ error: 'must be true or false' }).default(true),
-    },
+    ...requestFlags,
     ...clusterFlags,
   },
   async run(flags, context, [name = ''] = []) {
     const client = await connectTo(flags, context.clock);
-    try {
-      await readForDrill(client, name, context);
-      if (!flags.yes && !(await confirm(name, client.server, context.signal))) return 1;
-      return await runDrill(client, name, flags, context);
-    } catch (error) {
-      if (error instanceof UsageError) throw error;
-      printError(`Cannot drill Node ${name}`, error);
-      return 1;
-    }
+    const ask = async () => {
+      const node = await readForDrill(client, name);
+      admitLosses(podsToLose(node, await readPods(client, node, context.signal)), flags.force);
+      const warning = `If its agent drains, this evicts the pods of Node ${name}\nat ${client.server}`;
+      if (!flags.yes && !(await confirm(warning, context.signal))) return 1;
+      return runDrill(client, name, flags, context);
+    };
+    return ask().catch(failedTo(`drill Node ${name}`));
   },
 });
 
-async function readForDrill(client: KubeClient, name: string, { clock }: Context): Promise<Node> {
-  const node = nodeSchema.optional().parse(await client.getIfPresent(pathOf(nodes, { name })));
-  if (!node) throw new UsageError(`${client.server} has no Node ${name}.`);
-  const obstacle = drillObstacle(node, clock.now());
+async function readForDrill(client: KubeClient, name: string): Promise<Node> {
+  const node = await readNode(client, name);
+  const obstacle = drillObstacle(node, client.serverClock.now());
   if (obstacle) throw new UsageError(`Node ${name} ${obstacle}, so it cannot have a drill now.`);
   return node;
-}
-
-async function confirm(name: string, server: string, signal: AbortSignal): Promise<boolean> {
-  process.stderr.write(
-    `If its agent drains, this evicts the pods of Node ${name}\nat ${server}. Go on? [y/N] `,
-  );
-  for await (const answer of createInterface({ input: process.stdin, signal })) {
-    if (/^y(es)?$/i.test(answer.trim())) return true;
-    printWarning('Nothing was done');
-    return false;
-  }
-  process.stderr.write('\n');
-  if (signal.aborted) return false;
-  throw new UsageError('No answer came. Give --yes to go on without one.');
 }
 
 async function runDrill(
   client: KubeClient,
   name: string,
-  flags: { in: number; wait: boolean },
+  flags: { in: number; wait: boolean; force: boolean },
   context: Context,
 ): Promise<number> {
-  const { clock, signal } = context;
-  const follower = new DrillFollower(client, name, context);
-  await follower.start({ withPods: flags.wait });
+  const { signal } = context;
+  const follower = new Follower(client, context);
+  const histories = new PodHistories(client, name);
+  follower.pods.onChange(signal, (_, change) => histories.onChange(change));
+  await follower.start(flags);
   // Again, since a person may have taken a while to answer.
-  const node = await readForDrill(client, name, context);
-  const startedAt = clock.now();
+  const node = await readForDrill(client, name);
   // A Node keeps times to the second.
-  const deadline = Math.round((startedAt + flags.in) / 1000) * 1000;
-  const path = pathOf(nodes, { name });
-  await client.patch(path, 'merge', drillPatch(node, { since: startedAt, deadline }));
-
-  const taken = await follower.until(
-    startedAt + Math.min(agentAnswersWithinMs, flags.in),
-    (latest) => {
-      const notice = drillOf(latest);
-      return notice && isDrillTaken(notice) ? notice : undefined;
-    },
-  );
-  if (!taken) {
-    const latest = nodeSchema.parse(await client.get(path));
-    const notice = drillOf(latest);
-    if (notice && !isDrillTaken(notice))
-      await client.patch(path, 'merge', drillPatch(latest, undefined));
+  const since = Math.round(client.serverClock.now() / 1000) * 1000;
+  const deadline = since + flags.in;
+  await follower.request(node, drillNotice({ since, deadline, forGood: flags.force }));
+  await follower.awaitTakers();
+  const { notice } = follower.progress.get(name) ?? {};
+  if (!notice) {
     printWarning(
-      'No agent took up the drill. Check that one of this version serves the Node without --dry-run (in the Helm chart: agent.dryRun), and your clock',
+      signal.aborted
+        ? 'The drill is withdrawn'
+        : 'No agent took up the drill. Check that one of this version serves the Node without --dry-run (in the Helm chart: agent.dryRun)',
     );
     return 1;
   }
 
-  say(`The drill has begun. The agent undoes it at ${timestamp(deadline)}.`);
+  say(
+    notice.deadline === undefined
+      ? `The drill takes a turn, and has its ${flags.in / 1000}s from then.`
+      : `The drill has begun. It ends at ${timestamp(deadline)}.`,
+  );
+  say(`To end it sooner: bellwether drain --cancel ${name}`);
+  undrainedNotices(notice).forEach(say);
   if (!flags.wait) return 0;
-  if (taken.action !== 'drain') {
-    say(`The agent's --action is ${taken.action}, so a real notice would move no pod.`);
-    say('In the Helm chart: agent.action.');
-    return 1;
+  if (notice.action !== 'drain') return 1;
+
+  await follower.follow();
+  const progress = follower.progress.get(name);
+  if (progress?.stage === 'waiting') {
+    await follower.withdraw(name);
+    say('The drill had not begun, and is withdrawn.');
   }
-  const drainedAt = await follower.until(deadline, (latest) => {
-    if (isDrillOvertaken(latest)) return 'overtaken';
-    return shownDrain(latest)?.reason === 'PodsEvicted' ? clock.now() : undefined;
-  });
-  if (signal.aborted) return 1;
-  if (drainedAt === 'overtaken') {
-    printWarning(`A real notice has taken over from the drill. See "bellwether status ${name}"`);
-    return 1;
+  return progress && !signal.aborted ? report(progress) : 1;
+
+  async function report({ stage, notice, record, drainedAt }: Progress): Promise<number> {
+    const now = client.serverClock.now();
+    const startedAt = record?.since ?? since;
+    const endsAt = notice.deadline ?? startedAt + flags.in;
+    if (stage === 'overtaken') {
+      printWarning(`A real notice has taken over from the drill. See "bellwether status ${name}"`);
+      return 1;
+    }
+    if (!record || (drainedAt === undefined && now < endsAt - clockSlackMs)) {
+      printWarning(`The drill ended before it had ${record ? 'had its time' : 'begun to drain'}`);
+      return 1;
+    }
+    // The drainer knows best which pods stay, such as its own.
+    const pods = (await histories.all(startedAt, signal)).filter(
+      ({ goneAt, evictedAt }) => drainedAt === undefined || (goneAt ?? evictedAt) !== undefined,
+    );
+    const downtime = describeDowntime(record.moved, now);
+    const { color, columns = 80 } = styleFor(process.stdout);
+    const result = { node: name, startedAt, deadline: endsAt, drainedAt, downtime, pods };
+    process.stdout.write(describeDrill(result, { color, columns }));
+    return drainedAt === undefined || downtime ? 1 : 0;
   }
-  // The agent knows best which pods stay, such as its own.
-  const pods = (await follower.pods(startedAt)).filter(
-    ({ goneAt, evictedAt }) => drainedAt === undefined || (goneAt ?? evictedAt) !== undefined,
-  );
-  const { color, columns = 80 } = styleFor(process.stdout);
-  process.stdout.write(
-    describeDrill({ node: name, startedAt, deadline, drainedAt, pods }, { color, columns }),
-  );
-  return drainedAt === undefined ? 1 : 0;
 }

@@ -17,6 +17,8 @@ export interface DrillResult {
   deadline: number;
   /** Undefined if pods were left at the deadline. */
   drainedAt: number | undefined;
+  /** The workloads that had no ready pod, as a sentence. */
+  downtime: string | undefined;
   pods: readonly PodHistory[];
 }
 
@@ -45,18 +47,20 @@ function rowOf(pod: PodHistory, { startedAt, deadline }: DrillResult): Row {
 }
 
 export function describeDrill(result: DrillResult, style: TreeStyle): string {
-  const { node, startedAt, deadline, drainedAt, pods } = result;
+  const { node, startedAt, deadline, drainedAt, downtime, pods } = result;
   const slowestLast = pods.toSorted((a, b) => (a.goneAt ?? deadline) - (b.goneAt ?? deadline));
   const allowed = `${Math.round((deadline - startedAt) / 1000)}s`;
   const left = pods.filter(({ goneAt }) => goneAt === undefined).length;
+  const took = `drained in ${(((drainedAt ?? deadline) - startedAt) / 1000).toFixed(1)}s of ${allowed}.`;
   const verdict =
     drainedAt === undefined
       ? `It did not fit: ${left} of ${pods.length} pods were left after ${allowed}.`
-      : `It fits: drained in ${((drainedAt - startedAt) / 1000).toFixed(1)}s of ${allowed}.`;
+      : `${downtime ? 'It caused downtime, though it' : 'It fits:'} ${took}`;
   const branch = {
-    tone: drainedAt === undefined ? 'bad' : 'good',
+    tone: drainedAt === undefined || downtime ? 'bad' : 'good',
     label: `Node ${node}`,
     cells: [],
+    message: downtime,
     children: slowestLast.map((pod) => rowOf(pod, result)),
   } as const;
   return `${drawTree([branch], style)}\n${verdict}\n`;

@@ -2,15 +2,19 @@
 import {
   checkBranch,
   checkStatusSchema,
+  describePause,
   isReady,
+  keyOf,
   marksOf,
   metadataSchema,
+  pauseInForce,
   shownDrain,
   type Branch,
   type Node,
   type Row,
 } from '@bellwether/core/internal';
 import * as z from 'zod';
+import { unreadableOn } from './drains.ts';
 
 export const checkSchema = z.object({
   apiVersion: z.string(),
@@ -36,16 +40,21 @@ export function age(since: string | null | undefined, now: number): string {
   return `${Math.floor(seconds / size)}${unit}`;
 }
 
+/** Steady state writes nothing, so the status of a check that nobody probes still looks fresh. */
+export const isStale = ({ kind, spec }: Check, withoutController: readonly string[]): boolean =>
+  !spec.suspend && withoutController.includes(kind);
+
 /** What keeps the conditions from telling the whole story. */
 function remarkOn({ metadata, spec, status }: Check): string | undefined {
-  if (spec.suspend) return 'Suspended: this is how it was when the probes stopped.';
-  if (!status?.conditions) return 'No controller has probed it yet.';
-  if (status.observedGeneration !== metadata.generation) return 'Edited since the last probe.';
+  if (spec.suspend) return 'Suspended: this is how it was when the cloud was last asked.';
+  if (!status?.conditions) return 'No controller has looked at it yet.';
+  if (status.observedGeneration !== metadata.generation)
+    return 'Edited since the cloud was last asked.';
   if (status.failureReason) {
     return `Needs a person: ${[status.failureReason, ...(status.lastError?.codes ?? [])].join(', ')}`;
   }
   if (!status.findings?.some(({ heldSince }) => heldSince)) return undefined;
-  return `Held by the grace period. ${status.lastError?.description ?? 'An update is under way.'}`;
+  return `Keeps its last status for now. ${status.lastError?.description ?? 'An update is under way.'}`;
 }
 
 /** A suspended check is as someone wants it, if it was ready. */
@@ -60,10 +69,19 @@ export function branchOfCheck(check: Check, now: number): Branch {
   return { ...branch, message: remarkOn(check) };
 }
 
+export const branchOfStaleCheck = ({ kind, metadata, status }: Check): Branch => ({
+  tone: 'unknown',
+  label: `${kind} ${keyOf(metadata)}`,
+  cells: ['Unknown'],
+  message: `No controller is looking at it. Its last phase was ${status?.phase ?? 'NotChecked'}.`,
+  children: [],
+});
+
 export const hasNotice = (node: Node): boolean =>
   node.cordon === 'bellwether' || marksOf(node).some(({ status }) => status === 'True');
 
-export function branchOfNode(node: Node, now: number): Branch {
+/** Ages count up to `now`, and a pause shows if it is in force at `pausedAt`. */
+export function branchOfNode(node: Node, now: number, pausedAt = now): Branch {
   const marks = marksOf(node).map(
     ({ type, status, reason = '', message, lastTransitionTime }) =>
       ({
@@ -73,16 +91,13 @@ export function branchOfNode(node: Node, now: number): Branch {
         message: status === 'True' ? message : undefined,
       }) as const,
   );
-  const children = [...marks, ...drainRow(node, now)];
+  const children = [...marks, ...drainRow(node, now), ...remarksOn(node, pausedAt)];
   const tones = children.map(({ tone }) => tone);
   const cordon = { nobody: 'Schedulable', bellwether: 'Cordoned', another: 'CordonedByAnother' };
   return {
-    tone: (['bad', 'waiting'] as const).find((tone) => tones.includes(tone)) ?? 'good',
+    tone: (['bad', 'waiting', 'unknown'] as const).find((tone) => tones.includes(tone)) ?? 'good',
     label: `Node ${node.metadata.name}`,
     cells: [cordon[node.cordon]],
-    message:
-      node.turn &&
-      `It has had its turn to drain for ${age(new Date(node.turn.grantedAt).toISOString(), now)}.`,
     children,
   };
 }
@@ -98,5 +113,28 @@ function drainRow(node: Node, now: number): Row[] {
   const began = since ? age(new Date(since).toISOString(), now) : '';
   return [
     { tone: tones[reason] ?? 'waiting', label: 'Drain', cells: [reason, '', began], message },
+  ];
+}
+
+function remarksOn(node: Node, now: number): Row[] {
+  const { blocked, verdict } = node.drain ?? {};
+  const pause = pauseInForce([node.pause], now);
+  const unreadable = unreadableOn(node).join(', ');
+  const row = (
+    tone: Row['tone'],
+    label: string,
+    message: string | undefined,
+    ...cells: string[]
+  ) => (message ? [{ tone, label, cells, message }] : []);
+  const tone = verdict?.reason === 'Drained' ? 'good' : 'bad';
+  return [
+    ...row('bad', 'Blocked', blocked),
+    ...row(tone, 'Outcome', verdict?.message, verdict?.reason ?? ''),
+    ...row('waiting', 'Pause', pause && describePause(pause)),
+    ...row(
+      'unknown',
+      'Unreadable',
+      unreadable && `Node ${node.metadata.name} has odd data in ${unreadable}.`,
+    ),
   ];
 }

@@ -8,10 +8,10 @@ import {
   switchFlag,
 } from '@bellwether/core/internal';
 import * as z from 'zod';
-import { printError, printWarning } from '../print-error.ts';
+import { printError, printWarning } from '../print.ts';
 import { checkResources } from './check-kinds.ts';
 import { listSnapshot, watchSnapshots } from './read.ts';
-import { formats, unknownNames, type Snapshot } from './report.ts';
+import { formats, hasStaleChecks, unknownNames, type Snapshot } from './report.ts';
 
 const usualColumns = 80;
 const clearScreen = '\u001B[H\u001B[2J';
@@ -19,7 +19,7 @@ const clearScreen = '\u001B[H\u001B[2J';
 export const status = defineCommand({
   name: 'status',
   summary:
-    'show the checks and the Nodes with a notice, problems last; exits 1 if some could not be read',
+    'show the checks, the Nodes with a notice and the queue of drains, problems last; exits 1 if some could not be read, or have no controller',
   arguments: { usage: '[name...]', help: 'show only these checks and Nodes' },
   example: '--problems -A',
   flags: {
@@ -39,7 +39,7 @@ export const status = defineCommand({
     },
     watch: { ...switchFlag('show it again whenever it changes'), short: 'w' },
     output: {
-      help: 'tree or json',
+      help: 'the format: tree or json',
       short: 'o',
       value: 'format',
       default: 'tree',
@@ -64,20 +64,20 @@ export const status = defineCommand({
       return formats[flags.output](snapshot, view);
     };
     const scope = { client, kinds, namespace, labelSelector: flags.selector };
-    const { snapshot: first, isComplete, mayReadLeases } = await listSnapshot(scope, context);
-    stdout.write(render(first, clock.now()));
+    const { snapshot: first, isComplete, may } = await listSnapshot(scope, context);
+    stdout.write(render(first, first.at));
     const unknown = unknownNames(first, names);
     for (const name of unknown) printWarning(`No check or Node is named ${name}`);
-    if (!flags.watch || !isComplete) return isComplete && unknown.length === 0 ? 0 : 1;
+    if (!isComplete) return 1;
+    if (!flags.watch) return unknown.length > 0 || hasStaleChecks(first, names) ? 1 : 0;
 
     // A terminal shows the ages as they grow. A pipe gets only what has changed otherwise.
     const redraws = stdout.isTTY && flags.output === 'tree';
     let shown = render(first, 0);
-    const may = { readNodes: first.nodes !== undefined, readLeases: mayReadLeases };
     for await (const snapshot of watchSnapshots(scope, may, context)) {
-      const latest = render(snapshot, redraws ? clock.now() : 0);
+      const latest = render(snapshot, redraws ? snapshot.at : 0);
       if (latest !== shown)
-        stdout.write((redraws ? clearScreen : '\n') + render(snapshot, clock.now()));
+        stdout.write((redraws ? clearScreen : '\n') + render(snapshot, snapshot.at));
       shown = latest;
     }
     return 0;

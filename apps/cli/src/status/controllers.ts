@@ -3,7 +3,7 @@ import { metadataSchema } from '@bellwether/core/internal';
 import * as z from 'zod';
 import type { CheckResource } from './check-kinds.ts';
 
-/** The clock of whoever runs this may be a little off. */
+/** The API server's time is known only roughly, and a holder's may be off. */
 const clockSlackMs = 5000;
 
 export const leases = {

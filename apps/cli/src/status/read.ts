@@ -4,6 +4,8 @@ import {
   listAll,
   nodes as nodeResource,
   nodeSchema,
+  pauseInForce,
+  pauseWatch,
   qualifiedName,
   sleep,
   WatchCache,
@@ -11,7 +13,7 @@ import {
   type KubeClient,
   type KubeObject,
 } from '@bellwether/core/internal';
-import { printError, printWarning } from '../print-error.ts';
+import { printError, printWarning } from '../print.ts';
 import { checkSchema } from './branches.ts';
 import type { CheckResource } from './check-kinds.ts';
 import { kindsWithoutController, leases, leaseSchema } from './controllers.ts';
@@ -33,7 +35,7 @@ export async function listSnapshot(
   { client, kinds, namespace, labelSelector }: Scope,
   context: Context,
 ) {
-  const { clock, signal } = context;
+  const { signal } = context;
   let isComplete = true;
   const skip = (problem: string) => {
     printWarning(problem);
@@ -58,22 +60,37 @@ export async function listSnapshot(
       },
     ),
     listAll(client, leases, leaseSchema, signal, printWarning).catch((error: unknown) => {
-      if (!isForbidden(error)) printError('Cannot list Leases', error);
+      printError('Cannot tell whether a controller runs', error);
       return undefined;
     }),
   ]);
+  const pauses =
+    nodes &&
+    (await listAll(client, pauseWatch, pauseWatch.schema, signal).catch((error: unknown) => {
+      printError('Cannot tell whether the cluster is paused', error);
+      isComplete &&= isForbidden(error);
+      return undefined;
+    }));
+  const at = client.serverClock.now();
   const snapshot: Snapshot = {
     checks: (await Promise.all(lists)).flat(),
     nodes,
-    withoutController: kindsWithoutController(kinds, allLeases ?? [], clock.now()),
+    withoutController: kindsWithoutController(kinds, allLeases ?? [], at),
+    pause: pauseInForce([pauses?.[0]?.pause], at),
+    at,
   };
-  return { snapshot, isComplete, mayReadLeases: allLeases !== undefined };
+  const may = {
+    readNodes: nodes !== undefined,
+    readLeases: allLeases !== undefined,
+    readPause: pauses !== undefined,
+  };
+  return { snapshot, isComplete, may };
 }
 
 /** Gives snapshots until the signal aborts. It watches only what could be listed. */
 export async function* watchSnapshots(
   { client, kinds, namespace, labelSelector }: Scope,
-  may: { readNodes: boolean; readLeases: boolean },
+  may: { readNodes: boolean; readLeases: boolean; readPause: boolean },
   context: Context,
 ): AsyncGenerator<Snapshot> {
   const { clock, signal } = context;
@@ -87,7 +104,8 @@ export async function* watchSnapshots(
   const held = may.readLeases
     ? new WatchCache(client, { ...leases, schema: leaseSchema })
     : undefined;
-  const caches = [...checks, nodes ?? [], held ?? []].flat();
+  const pauses = may.readPause ? new WatchCache(client, pauseWatch) : undefined;
+  const caches = [...checks, nodes ?? [], held ?? [], pauses ?? []].flat();
   const running = Promise.all(caches.map((cache) => cache.run(context)));
 
   const objectsOf = <T extends KubeObject>(cache: WatchCache<T>) =>
@@ -95,10 +113,13 @@ export async function* watchSnapshots(
   while (!signal.aborted) {
     await sleep(clock, redrawEveryMs, signal);
     if (!caches.every(({ isSynced }) => isSynced)) continue;
+    const at = client.serverClock.now();
     yield {
       checks: checks.flatMap(objectsOf),
       nodes: nodes && objectsOf(nodes),
-      withoutController: kindsWithoutController(kinds, held ? objectsOf(held) : [], clock.now()),
+      withoutController: kindsWithoutController(kinds, held ? objectsOf(held) : [], at),
+      pause: pauseInForce([pauses && objectsOf(pauses)[0]?.pause], at),
+      at,
     };
   }
   await running;
