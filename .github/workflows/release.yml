@@ -1,4 +1,4 @@
-# docs/releasing.md names the variables and secrets that this takes.
+# docs/development/releasing.md names the variables and secrets that this takes.
 name: Release
 
 on:

@@ -1,4 +1,6 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { parse } from 'yaml';
 import * as z from 'zod';
 import { readPackage } from '../build/contents.js';
 import { git } from '../release/git.ts';
@@ -32,13 +34,20 @@ export function chooseBuilder(wanted: string | undefined, env = process.env): Bu
   throw new SetupError(`Building an image takes ${candidates.join(' or ')} on PATH.`);
 }
 
+/** The tag that a built app's chart asks for: the version, and a hash of the build. */
+export function buildTagOf(app: string): string {
+  const chart: unknown = parse(readFileSync(join(ROOT, 'apps', app, 'chart/Chart.yaml'), 'utf8'));
+  return z.object({ appVersion: z.string() }).parse(chart).appVersion;
+}
+
 /** Makes an image of an app that is built already, and gives its name. */
 export async function buildImage(
   app: string,
-  { registry, builder, baseImage, source = '', push }: ImageOptions & { push: boolean },
+  { registry, builder, baseImage, source = '' }: ImageOptions,
+  { tag, push }: { tag: string; push: boolean },
 ): Promise<string> {
   const { version, description = '' } = readPackage(join(ROOT, 'apps', app));
-  const name = `${registry && `${registry}/`}bellwether-${app}:${version}`;
+  const name = `${registry && `${registry}/`}bellwether-${app}:${tag}`;
   // The commit's time and not the build's, so that a second build gives the same digest.
   const [revision = '', seconds] = (await git('log', '-1', '--format=%H %ct')).split(' ');
   const timestamp = Number(seconds);

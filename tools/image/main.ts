@@ -1,7 +1,7 @@
 // `npx nx image <app>`
 import { runScript } from '../release/script.ts';
 import { SetupError } from '../setup/shell.js';
-import { buildImage, chooseBuilder, imageFlags } from './build.ts';
+import { buildImage, buildTagOf, chooseBuilder, imageFlags } from './build.ts';
 import { parseRegistry } from './registry.ts';
 
 const flags = { ...imageFlags, app: { type: 'string' }, push: { type: 'boolean' } } as const;
@@ -9,11 +9,11 @@ const flags = { ...imageFlags, app: { type: 'string' }, push: { type: 'boolean' 
 await runScript(flags, async ({ app, registry, push = false, ...values }) => {
   if (!app) throw new SetupError('Name an app: npx nx image aws');
   if (push && !registry) throw new SetupError('--push takes a --registry.');
-  await buildImage(app, {
+  const image = {
     registry: registry ? parseRegistry(registry) : '',
     builder: chooseBuilder(values.builder),
     baseImage: values['base-image'],
     source: values.source,
-    push,
-  });
+  };
+  await buildImage(app, image, { tag: buildTagOf(app), push });
 });

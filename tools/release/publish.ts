@@ -30,10 +30,10 @@ export async function publish(release: Release, { image, programs, signer }: Pub
 
   if (kind === 'provider') {
     const digestOf = (name: string) => outputOf(programs.crane, ['digest', '--full-ref', name]);
-    const pushed = await digestOf(await buildImage(project, { ...image, push: true }));
+    const pushed = await digestOf(await buildImage(project, image, { tag: version, push: true }));
     await signer.artifact(pushed);
     await signer.sbom(pushed, sbom);
-    await signer.artifact(await digestOf(await pushChart(programs.helm, release, image.registry)));
+    await signer.artifact(await digestOf(await pushChart(programs.helm, release, image)));
   }
   for (const name of await readdir(files)) await signer.file(join(files, name));
   return files;

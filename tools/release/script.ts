@@ -10,7 +10,7 @@ function readFlags<F extends Flags>(options: F): Values<F> {
   } catch (error) {
     const known = Object.keys(options).map((name) => `--${name}`);
     throw new SetupError(
-      `${(error as Error).message}\nThe flags are ${known.join(', ')}. See docs/releasing.md.`,
+      `${(error as Error).message}\nThe flags are ${known.join(', ')}. See docs/development/releasing.md.`,
     );
   }
 }

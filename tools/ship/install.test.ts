@@ -1,4 +1,4 @@
-// Follows docs/library.md: its commands run as they stand, in folders outside the checkout.
+// Follows docs/development/library.md: its commands run as they stand, in folders outside the checkout.
 import { existsSync, readFileSync } from 'node:fs';
 import { mkdtemp, readdir, readFile, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
@@ -19,7 +19,7 @@ import { ROOT } from '../setup/shell.js';
 import { cloneCheckout } from './clone.ts';
 import { sh } from './shell.ts';
 
-const page = readFileSync(join(ROOT, 'docs/library.md'), 'utf8');
+const page = readFileSync(join(ROOT, 'docs/development/library.md'), 'utf8');
 const blocks = [...page.matchAll(/^```\w+\n([^]*?)^```$/gm)].map(([, code]) => code);
 const blockWith = (text) => blocks.find((code) => code.includes(text));
 const scratch = scratchDirectory();

@@ -175,62 +175,50 @@ test('what the key did not sign does not verify', async () => {
 });
 
 test('a change to the docs or to tests releases nothing', async () => {
-  await commit('fix(docs): fix a link', 'docs/aws.md');
+  await commit('fix(docs): fix a link', 'docs/aws-checks.md');
   await commit('test(testkit): wait longer', 'packages/testkit/src/wait.ts');
   expect(await release()).toEqual([]);
 });
 
-test('a fix in apps/aws releases aws alone', async () => {
+test('a fix in apps/aws releases aws alone, and --again finishes what the registry cut short', async () => {
   await commit('fix(aws): read the zone', 'apps/aws/src/main.ts');
-  expect(await release('--github')).toEqual(['aws']);
+  expect(await tryRelease([`--registry=${LOOPBACK}:${await freePort()}`])).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/> aws@[\d.]+: tagged, but not all published/),
+  });
+  expect(await release('--again', '--github')).toEqual([]);
   await expectPublished('aws');
   expect(await versionsInRegistry()).toEqual({ aws: [2, 2], azure: [1, 1], openstack: [1, 1] });
 
   const tag = `aws@${await versionOf('aws')}`;
+  expect(await remoteTags()).toContain(tag);
   const calls = await readFile(join(dir, 'gh.log'), 'utf8');
   expect(calls).toMatch(new RegExp(`release create ${tag} [^]*read the zone.*\nrelease upload`));
   expect(calls).toMatch(new RegExp(`release upload ${tag} .*\\.tgz\\.sigstore\\.json\n$`));
 });
 
-test('a fix in core releases all', async () => {
-  await commit('fix(core): keep the verdict', 'packages/core/src/index.ts');
-  expect(await release()).toEqual(everything);
-  for (const project of everything) {
-    await expectPublished(project);
-    const changelog = await readFile(join(folderOf(project), 'CHANGELOG.md'), 'utf8');
-    expect(changelog).toContain(
-      project === 'core' ? 'keep the verdict' : `Updated core to ${await versionOf('core')}`,
-    );
-    expect(changelog.includes('read the zone')).toBe(project === 'aws');
-  }
-  expect(await versionsInRegistry()).toEqual({ aws: [3, 3], azure: [2, 2], openstack: [2, 2] });
-});
-
-test('--again finishes a release that the registry cut short, and repeats its image', async () => {
-  await commit('perf(azure): ask once', 'apps/azure/src/main.ts');
-  expect(await tryRelease([`--registry=${LOOPBACK}:${await freePort()}`])).toMatchObject({
-    code: 1,
-    stderr: expect.stringMatching(/azure@[\d.]+: tagged, but not all published/),
-  });
-  expect(await release('--again')).toEqual([]);
-  await expectPublished('azure');
-
+test('--again repeats the very image', async () => {
   const digest = async () =>
-    sh([crane, 'digest', `${registry}/bellwether-azure:${await versionOf('azure')}`]);
+    sh([crane, 'digest', `${registry}/bellwether-aws:${await versionOf('aws')}`]);
   const first = await digest();
   await release('--again');
   expect(await digest()).toBe(first);
 });
 
-test("the Dockerfile affects only providers, and core's bump does not hide a larger one", async () => {
-  const planned = async () =>
-    (await inClone('npm', 'run', 'release', '--', '--dry-run')).match(/(?<=\.md for )\S+/g).sort();
+test("the Dockerfile affects only providers, core all, and core's bump does not hide a larger one", async () => {
+  const plan = () => inClone('npm', 'run', 'release', '--', '--dry-run');
+  const tagsIn = (text) => text.match(/(?<=\.md for )\S+/g).sort();
+  const projectsIn = (text) => tagsIn(text).map((tag) => tag.split('@')[0]);
   await commit('fix: move to a newer base', 'Dockerfile');
-  expect((await planned()).map((tag) => tag.split('@')[0])).toEqual(providers);
+  expect(projectsIn(await plan())).toEqual(providers);
 
   await commit('feat(aws)!: rename a flag', 'apps/aws/src/main.ts');
   await commit('fix(core): wait less', 'packages/core/src/index.ts');
-  expect((await planned()).filter((tag) => tag.endsWith('.0'))).toEqual([
+  const text = await plan();
+  expect(projectsIn(text)).toEqual(everything);
+  expect(text).toContain('wait less');
+  expect(text.match(/Updated core to /g)).toHaveLength(everything.length - 1);
+  expect(tagsIn(text).filter((tag) => tag.endsWith('.0'))).toEqual([
     expect.stringMatching(/^aws@/),
   ]);
 });

@@ -1,17 +1,12 @@
 # The alerts on each kind of workload. The chart puts the name of its scrape job in place of $JOB.
 controller:
-  # An update is no breakage. A resource that is gone can read as pending, and so does a missing Secret.
+  # By section, so that one which cannot be read hides no other.
   - alert: BellwetherCheckBroken
-    expr: |
-      max by (job, kind, namespace, name) (bellwether_check_phase{job="$JOB", phase="Degraded"})
-      and on (kind, namespace, name) (
-        bellwether_section_degraded{job="$JOB"}
-        or bellwether_check_condition{job="$JOB", reason=~".+NotFound", reason!~"CredentialsNotFound|IdentityNotFound"}
-      )
+    expr: max by (job, kind, namespace, name, type) (bellwether_section_broken{job="$JOB"})
     for: 5m
     labels: { severity: critical }
     annotations:
-      summary: '{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} was ready, and now a resource is broken or gone.'
+      summary: '{{ $labels.kind }} {{ $labels.namespace }}/{{ $labels.name }} was ready, and now {{ $labels.type }} tells of a resource that is broken or gone.'
       description: Run "bellwether status -n {{ $labels.namespace }} {{ $labels.name }}" to see which resource, and why.
 
   # A failure keeps Bellwether from looking. It says nothing of the resources.
@@ -52,12 +47,21 @@ controller:
       ) > 2 * max by (job, instance) (bellwether_shortest_interval_seconds{job="$JOB"}) + 60
       unless
         count by (job, instance) (bellwether_check_condition{job="$JOB", type="Ready"})
-        == count by (job, instance) (bellwether_check_condition{job="$JOB", type="Ready", reason=~"CredentialsNotFound|InvalidCredentials|AmbientCredentialsNotAllowed|IdentityNotFound|IdentityNotAllowed|InvalidSpec"})
+        == count by (job, instance) (bellwether_check_condition{job="$JOB", type="Ready", reason=~"CredentialsNotFound|InvalidCredentials|AmbientCredentialsNotAllowed|IdentityNotFound|IdentityNotAllowed|OwnerUnconfirmed|InvalidSpec"})
     for: 10m
     labels: { severity: critical }
     annotations:
       summary: The controller of $JOB has checks, and gets no answer from the cloud for any.
       description: Its log and the checks' lastError name the cause. Look at DNS, proxies and network policies.
+
+  # Late checks come and go as the queue moves, so one scrape without any does not end the wait.
+  - alert: BellwetherProbesLate
+    expr: max by (job, kind) (max_over_time(bellwether_late_checks{job="$JOB"}[5m])) > 0
+    for: 15m
+    labels: { severity: warning }
+    annotations:
+      summary: '{{ $value }} {{ $labels.kind }}s are so overdue that their status may be stale.'
+      description: Raise controller.cloudQps, lengthen the intervals, or give the controller more CPU.
 
   - &throttled
     alert: BellwetherThrottled
@@ -68,7 +72,7 @@ controller:
     labels: { severity: warning }
     annotations:
       summary: The cloud throttles over a tenth of the calls of $JOB.
-      description: Lower cloudQps, lengthen the intervals, or find what else uses the account's quota.
+      description: Lower the chart's cloudQps, lengthen the intervals, or find what else uses the account's quota.
 
   - &failing
     alert: BellwetherWritesFailing
@@ -85,7 +89,7 @@ nodeAgent:
     for: 10m
     labels: { severity: warning }
     annotations:
-      summary: An agent of $JOB does not answer, so its node would get no mark.
+      summary: An agent of $JOB does not answer, so its node would miss a notice.
       description: Look at the pod and its log, and at whether Prometheus can reach its port.
 
   # The timestamp is 0 until the first answer, which on Azure can take two minutes.
@@ -106,18 +110,19 @@ clusterAgent:
     for: 10m
     labels: { severity: warning, job: $JOB }
     annotations:
-      summary: No agent of $JOB is leading, so no node would get a mark.
+      summary: No agent of $JOB is leading, so every node would miss its notices.
       description: Look at the agent's pods and their logs, and at whether Prometheus can scrape them.
 
   - *blind
 
-  - alert: BellwetherNodesUnwatched
+  - &unwatched
+    alert: BellwetherNodesUnwatched
     expr: max by (job, reason) (bellwether_unwatched_nodes{job="$JOB"}) > 0
     for: 15m
     labels: { severity: warning }
     annotations:
-      summary: 'Some nodes would get no mark: {{ $labels.reason }}.'
-      description: The agent's log names them. Look at their providerID, and at the agent's project and region.
+      summary: 'Some nodes would miss their notices: {{ $labels.reason }}.'
+      description: The log of $JOB names them. Look at their providerID, and at the region or project that it was given.
 
   - *throttled
   - *failing
@@ -128,28 +133,32 @@ coordinator:
     for: 10m
     labels: { severity: warning, job: $JOB }
     annotations:
-      summary: No coordinator of $JOB is leading, so no turn is given and no hook is completed.
+      summary: No coordinator of $JOB is leading, so no replacement starts first, no turn is given and no hook is completed.
       description: Look at the coordinator's pods and their logs, and at whether Prometheus can scrape them.
 
   - *blind
+  - *unwatched
   - *throttled
   - *failing
 
 # For whichever workload coordinates.
 coordinating:
-  # A turn ends by itself within 40 minutes, and one is given as soon as there is room.
+  # No timer ends a turn, so a long one matters only while others wait. A node that is paused, or
+  # whose window has not come, does not count as waiting.
   - alert: BellwetherTurnStuck
     expr: |
-      max by (job) (bellwether_oldest_turn_seconds{job="$JOB", state="granted"}) > 2400
-      or (
+      (
+        max by (job) (bellwether_oldest_turn_seconds{job="$JOB", state="granted"}) > 2400
+        and max by (job) (bellwether_turns{job="$JOB", state="waiting"}) > 0
+      ) or (
         max by (job) (bellwether_oldest_turn_seconds{job="$JOB", state="waiting"}) > 600
         and max by (job) (max_over_time(bellwether_turns{job="$JOB", state="granted"}[10m])) == 0
       )
     for: 5m
-    labels: { severity: critical }
+    labels: { severity: warning }
     annotations:
-      summary: $JOB does not end a turn, or gives none to the nodes that wait.
-      description: Run "bellwether status" to see the nodes. The coordinator's log has the API server's answer.
+      summary: Nodes wait to drain, and $JOB gives no turn, or one has lasted over 40 minutes.
+      description: Run "bellwether status" to see who drains, and why the others wait. A node that "bellwether drain" asked for keeps its turn until it is uncordoned.
 
   - alert: BellwetherHookStuck
     expr: |
@@ -166,12 +175,20 @@ coordinating:
 # For the coordinator, which outlives the nodes, or else for the agents. A series goes with its node.
 # $TOTAL is sum for agents, and max for coordinators: in a dry run each replica counts every Node.
 nodes:
+  # The gauge itself waits for a minute without progress, and someone must still have time to act.
+  - alert: BellwetherDrainBlocked
+    expr: max by (job, node) (bellwether_drain_blocked{job="$JOB"}) == 1
+    labels: { severity: warning }
+    annotations:
+      summary: The drain of {{ $labels.node }} makes no progress, or will not fit before its deadline.
+      description: Its DrainBlocked Event names the cause, such as a PodDisruptionBudget or a replacement that cannot be scheduled.
+
   - alert: BellwetherDrainDeadlineMissed
     expr: max by (job, node) (max_over_time(bellwether_drain_deadline_missed{job="$JOB"}[15m])) == 1
     labels: { severity: critical }
     annotations:
       summary: Pods were still on {{ $labels.node }} at the deadline of its drain.
-      description: Its Drained condition names them, and what held them. Look at their disruption budgets and grace periods.
+      description: Its Drained condition names them, and what held them. Look at their PodDisruptionBudgets and grace periods.
 
   # Not those that were marked long ago, as a stopped machine stays so.
   - alert: BellwetherManyNodesTerminating

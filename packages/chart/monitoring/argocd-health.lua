@@ -17,4 +17,4 @@ if status.observedGeneration == obj.metadata.generation then
     end
   end
 end
-return { status = "Progressing", message = "Waiting for the controller to probe it." }
+return { status = "Progressing", message = "Waiting for the controller to look at it." }

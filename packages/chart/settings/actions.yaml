@@ -1,40 +1,40 @@
 # What is done about a notice. The agent has these, and a coordinator beside it inherits them.
 settings:
   action:
-    default: mark
+    default: drain
     flag: true
-    help: Mark, cordon or drain a node that is about to be taken away
+    help: What to do to a node that is about to be taken away. One of mark (only set its Node condition), cordon and drain
     schema: &action { enum: [mark, cordon, drain] }
   onMaintenance:
-    default: mark
+    default: ''
     flag: true
-    help: The same, for a node that has maintenance coming
-    schema: *action
+    help: The action for a node that has maintenance coming. If empty, it follows `action`
+    schema: { enum: ['', mark, cordon, drain] }
   onRebalance:
     default: mark
     flag: true
-    help: The same, for a spot node that is at risk
+    help: The action for a spot node that is at risk
     schema: *action
   maintenanceLead:
-    default: 10m
+    default: 1h
     flag: true
-    help: How long before maintenance its cordon or drain starts
+    help: How long before maintenance its cordon or drain starts. It starts earlier if a grace period or the queue needs that
     schema: duration
   drainDelay:
     default: 0s
     flag: true
-    help: Before a drain, takes the node out of load balancers and waits this long
+    help: How long a drain waits once the node is out of load balancers
     schema: duration
   drainTimeout:
     default: ''
     flag: true
-    help: The deadline of a drain whose notice has none. If empty, such a drain waits for every pod
+    help: The deadline of a drain whose notice has none. If empty, such a drain waits for every pod, or for its lifecycle hook's timeout
     schema: optionalDuration
   deleteAtDeadline:
     default: false
     flag: true
-    help: At the deadline, deletes the pods that a disruption budget holds
+    help: Deletes a pod that a PodDisruptionBudget still holds at its last safe moment
   dryRun:
     default: false
     flag: true
-    help: Logs what would be done. It then gets no right to write
+    help: Logs what would be done, and gets no right to write

@@ -23,14 +23,14 @@ settings:
       schema: { pattern: '^([^@:/]+(:[0-9]+)?/)?[^@:]*$' }
     tag:
       default: ''
-      help: If empty, the chart's own version
+      help: The image's tag. If empty, it is that of the build that made the chart
     digest:
       default: ''
       help: Pins the image, as sha256:…
       schema: { pattern: '^(sha256:[0-9a-f]{64})?$' }
     pullPolicy:
       default: IfNotPresent
-      help: Always, IfNotPresent or Never
+      help: When a node pulls the image, as Always, IfNotPresent or Never
       schema: { enum: [Always, IfNotPresent, Never] }
     pullSecrets:
       default: []
@@ -46,7 +46,7 @@ settings:
       help: Installs and upgrades the CRD. Only one release in a cluster can
     replicas:
       default: 1
-      help: One leads, and the others stand by
+      help: How many pods run. One leads, and the others stand by
       schema: { type: integer, minimum: 0 }
     podDisruptionBudget:
       enabled:
@@ -68,7 +68,7 @@ settings:
     grace:
       default: 5m
       flag: true
-      help: How long a verdict stands while the cloud is unreachable or a resource is updating
+      help: How long a check keeps its status while the cloud is unreachable or a resource is updating
       schema: duration
     ambientNamespaces:
       default: []
@@ -93,17 +93,20 @@ settings:
       flag: true
       help: How long one call to the cloud may take
       schema: duration
-    port: { default: 8080 }
+    port: &port
+      default: 8080
+      help: Serves health and metrics
+      schema: { type: integer, minimum: 1024, maximum: 65535 }
     resources:
       default: { requests: { cpu: 100m, memory: 200Mi } }
-      help: Memory grows with the number of checks and Secrets, so it has no limit
+      help: The container's resources. Memory grows with the number of checks and Secrets, so it has no limit
     priorityClassName: { default: '' }
     tolerations: { default: [] }
     affinity: { default: {} }
 
   agent:
     enabled:
-      default: false
+      default: true
       help: Runs the agent
     # Each cloud gives the default.
     pollInterval:
@@ -112,15 +115,15 @@ settings:
       schema: duration
     admissionPolicy:
       default: true
-      help: Confines what the agent's service account may write. Needs Kubernetes 1.30
-    port: { default: 8080 }
+      help: Confines what the agent's service account may write and evict. It needs Kubernetes 1.30
+    port: *port
     resources:
       default: { requests: { cpu: 15m, memory: 80Mi }, limits: { memory: 128Mi } }
-      help: No CPU limit, since a throttled agent marks late
+      help: The container's resources. It has no CPU limit, since a throttled agent sees a notice late
     affinity: { default: {} }
 
   coordinator:
-    enabled: { default: false }
+    enabled: { default: true }
     maxDraining:
       default: 10%
       flag: true
@@ -130,6 +133,20 @@ settings:
         minimum: 1
         maximum: 999999
         pattern: '^([1-9][0-9]{0,5}|([1-9][0-9]?|100)%)$'
+    maxDrainingPer:
+      default: {}
+      flag: true
+      help: Maps a Node label, such as a zone's or a pool's, to how many nodes with the same value of it may drain at once
+      schema: { additionalProperties: { type: integer, minimum: 1, maximum: 999999 } }
+    windows:
+      default: []
+      flag: true
+      help: Lists the times when drains for maintenance may start, such as "Mon-Fri 01:00-05:00 Europe/Berlin"
+      schema: { items: { type: string, minLength: 1 } }
+    replacePods:
+      default: true
+      flag: true
+      help: Starts a pod's replacement before the pod is evicted, where its Deployment cannot spare it. It is off without the admission policy
 
   notify:
     secret:
@@ -146,7 +163,7 @@ settings:
         schema: { pattern: '^[-._a-zA-Z0-9]*$' }
     format:
       default: slack
-      help: slack, teams or cloudevents
+      help: The format of the messages, as slack, teams or cloudevents
       schema: { enum: [slack, teams, cloudevents] }
     clusterName:
       default: ''
@@ -164,6 +181,10 @@ settings:
       default: {}
       help: The labels by which your Prometheus selects those two
       schema: *labels
+    docsUrl:
+      default: docs
+      help: Where the manual's folder is served, for each alert's runbook_url. The default is its path in a checkout
+      schema: { minLength: 1 }
     dashboard:
       default: false
       help: Makes a ConfigMap that holds the Grafana dashboard

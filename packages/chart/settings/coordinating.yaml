@@ -2,15 +2,15 @@
 settings:
   replicas:
     default: 2
-    help: One leads. The standby takes over when the leader's own machine goes
+    help: How many pods run. One leads, and the standby takes over when the leader's own machine goes
     schema: { type: integer, minimum: 0 }
   podDisruptionBudget:
     enabled:
       default: true
       help: With more than one replica, lets a drain evict only one at a time
   resources:
-    default: { requests: { cpu: 50m, memory: 128Mi } }
-    help: Memory grows with the number of nodes, so it has no limit
+    default: { requests: { cpu: 50m, memory: 320Mi } }
+    help: The container's resources. Memory grows with the number of nodes and pods, so it has no limit
   priorityClassName: { default: system-cluster-critical }
   # Not every taint, or a replica would stay on a node that is dead or drained.
   tolerations:

@@ -1,8 +1,5 @@
 # What every workload has. A setting with no default here gets one from its workload.
 settings:
-  port:
-    help: Serves health and metrics
-    schema: { type: integer, minimum: 1024, maximum: 65535 }
   resources:
     schema:
       additionalProperties: false
@@ -25,7 +22,7 @@ settings:
   logLevel:
     default: info
     flag: true
-    help: debug, info, warn, error or silent
+    help: How much is logged, as debug, info, warn, error or silent
     schema: { enum: [debug, info, warn, error, silent] }
   nodeSelector:
     default: { kubernetes.io/os: linux }
@@ -42,10 +39,8 @@ settings:
   podSecurityContext:
     default:
       runAsNonRoot: true
-      runAsUser: 65532
-      runAsGroup: 65532
       seccompProfile: { type: RuntimeDefault }
-    help: Meets the restricted pod security profile
+    help: The pods' security context. It names no user, so they run as the image's, 65532, or as the one that OpenShift chooses
   env:
     default: []
     help: More variables, such as HTTPS_PROXY or NODE_EXTRA_CA_CERTS
@@ -57,21 +52,21 @@ settings:
     schema: { items: { type: object, required: [name] } }
   volumeMounts:
     default: []
-    help: Where they are mounted
+    help: Where those volumes are mounted
     schema: { items: { type: object, required: [name, mountPath] } }
   topologySpreadConstraints:
     default: []
-    help: If empty, a Deployment prefers a node for each replica. One with no labelSelector gets the workload's
+    help: How the pods spread. If empty, a Deployment prefers a node for each replica. One with no labelSelector gets the workload's
     schema: { items: { type: object, required: [maxSkew, topologyKey, whenUnsatisfiable] } }
   serviceAccount:
     create:
       default: true
-      help: If false, it must exist. The chart grants it the rights either way
+      help: Creates the service account. If false, it must exist. The chart grants it the rights either way
     name:
       default: ''
-      help: If empty, the workload's name
+      help: The service account's name. If empty, it is the workload's
       schema: { pattern: '^([a-z0-9]([-.a-z0-9]*[a-z0-9])?)?$' }
     annotations:
       default: {}
-      help: Annotations for it
+      help: Annotations for the service account
       schema: *texts

@@ -1,8 +1,8 @@
 // Completes apps/<name>/chart from the shared source, the app's own part and its built program.
 import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { cp, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { mkdir, readdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { basename, join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parse, stringify } from 'yaml';
 import * as z from 'zod';
@@ -18,6 +18,12 @@ const shared = (path) => fileURLToPath(new URL(`../${path}`, import.meta.url));
 const read = async (path) => z.unknown().parse(parse(await readFile(path, 'utf8')));
 /** @param {unknown} value */
 const json = (value) => `${JSON.stringify(value, null, 2)}\n`;
+/** @param {string} folder */
+const filesIn = async (folder) =>
+  (await readdir(folder, { recursive: true, withFileTypes: true }))
+    .filter((entry) => entry.isFile())
+    .map((entry) => relative(folder, join(entry.parentPath, entry.name)))
+    .sort();
 
 const chart = join(app, 'chart');
 const name = `bellwether-${basename(app)}`;
@@ -46,10 +52,12 @@ const settings = mergeSettings([
 ]);
 
 const main = join(app, 'dist/main.js');
-// It names its chunks by their content, so any change to the program changes it.
-const programChecksum = createHash('sha256')
-  .update(await readFile(main))
-  .digest('hex');
+// From all that goes into the image, so that a node never takes an earlier build for this one.
+const build = createHash('sha256').update(await readFile(shared('../../Dockerfile')));
+for (const path of await filesIn(join(app, 'dist'))) {
+  build.update(`${path}\0`).update(await readFile(join(app, 'dist', path)));
+}
+const appVersion = `${version}-${build.digest('hex').slice(0, 12)}`;
 const crd = execFileSync(process.execPath, [main, 'crds'], {
   encoding: 'utf8',
 });
@@ -64,15 +72,15 @@ const { group, names } = z
 const health = await readFile(shared('monitoring/argocd-health.lua'), 'utf8');
 
 const files = {
-  'Chart.yaml': stringify({ apiVersion: 'v2', name, description, version, appVersion: version }),
+  'Chart.yaml': stringify({ apiVersion: 'v2', name, description, version, appVersion }),
   'values.yaml': valuesYaml(settings),
   'values.schema.json': json(valuesSchema(settings)),
   'generated/crd.yaml': crd,
   'generated/facts.yaml': stringify({
+    name,
     group,
     plural: names.plural,
     agentOf: own.agentOf,
-    programChecksum,
     flags: {
       controller: flagsOf(settings, 'controller'),
       agent: flagsOf(settings, 'agent'),
@@ -88,7 +96,12 @@ const files = {
 
 for (const folder of ['generated', 'templates/shared']) {
   await rm(join(chart, folder), { recursive: true, force: true });
+  await mkdir(join(chart, folder));
 }
-await mkdir(join(chart, 'generated'));
-await cp(shared('templates'), join(chart, 'templates/shared'), { recursive: true });
+// Named templates are global among a chart's dependencies, so each cloud's get its own prefix.
+for (const file of await filesIn(shared('templates'))) {
+  const text = await readFile(shared(`templates/${file}`), 'utf8');
+  const named = text.replace(/"bellwether\.(?!dev\b)/g, `"${name}.`);
+  await writeFile(join(chart, 'templates/shared', file), named);
+}
 for (const [path, text] of Object.entries(files)) await writeFile(join(chart, path), text);

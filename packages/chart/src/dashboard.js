@@ -41,7 +41,7 @@ const rows = {
       legend: '{{phase}}',
     },
     {
-      title: 'Time since the last answered probe',
+      title: 'Time since the cloud last answered for a check',
       expr: `time() - max by (job) (bellwether_last_successful_look_timestamp_seconds{${job}})`,
       legend: '{{job}}',
       unit: 's',
@@ -49,7 +49,7 @@ const rows = {
   ],
   Cloud: [
     {
-      title: 'Probes',
+      title: 'Checks asked about',
       expr: rate('bellwether_looks_total', 'result'),
       legend: '{{result}}',
       unit: 'ops',
@@ -81,7 +81,7 @@ const rows = {
       unit: 's',
     },
     {
-      title: 'Unwatched nodes (OpenStack)',
+      title: 'Unwatched nodes',
       expr: `max by (reason) (bellwether_unwatched_nodes{${job}})`,
       legend: '{{reason}}',
     },
@@ -89,7 +89,7 @@ const rows = {
   Notices: [
     {
       // An agent as a rule marks once and goes with its node, so a rate would show nothing.
-      title: 'Notice to mark, mean of the running agents',
+      title: 'Notice to Node condition, mean of the running agents',
       expr: `sum by (condition) (bellwether_notice_to_mark_seconds_sum{${job}}) / sum by (condition) (bellwether_notice_to_mark_seconds_count{${job}})`,
       legend: '{{condition}}',
       unit: 's',
@@ -103,6 +103,24 @@ const rows = {
       title: 'Steps of cordons and drains',
       expr: `sum by (step) (increase(bellwether_node_actions_total{${job}}[$__rate_interval])) > 0`,
       legend: '{{step}}',
+    },
+  ],
+  Drains: [
+    {
+      type: 'table',
+      title: 'Blocked drains',
+      expr: `max by (node) (bellwether_drain_blocked{${job}}) == 1`,
+    },
+    {
+      title: 'Time that workloads had no ready pod',
+      expr: `sum(increase(bellwether_drain_downtime_seconds_total{${job}}[$__rate_interval]))`,
+      legend: 'downtime',
+      unit: 's',
+    },
+    {
+      title: 'Pods cut short, or lost with their machine',
+      expr: `sum by (fate) (increase(bellwether_drain_pods_total{${job}}[$__rate_interval]))`,
+      legend: '{{fate}}',
     },
   ],
   Coordinator: [

@@ -107,8 +107,12 @@ export function valuesSchema(settings) {
   return {
     $schema: 'http://json-schema.org/draft-07/schema#',
     ...root,
-    // Helm hands `global` to a chart that is another's dependency.
-    properties: { ...mapping.parse(properties), global: { type: 'object' } },
+    // Helm hands a dependency `global`, and the `enabled` that its parent's condition reads.
+    properties: {
+      ...mapping.parse(properties),
+      global: { type: 'object' },
+      enabled: { type: 'boolean' },
+    },
   };
 }
 
@@ -135,7 +139,10 @@ export function inheritedFrom(layer, from) {
     settings.map(([name, { default: value, flag, schema }]) => {
       const type = [typeof value, 'null'];
       const allowed = schema ? { type, anyOf: [{ type: 'null' }, schema] } : { type };
-      return [name, { default: null, help: `If null, ${from}.${name}`, flag, schema: allowed }];
+      return [
+        name,
+        { default: null, help: `If null, it follows ${from}.${name}`, flag, schema: allowed },
+      ];
     }),
   );
 }

@@ -1,18 +1,84 @@
+{{/* As a dependency with an alias, the chart has that for its name. Its own is in the facts. */}}
 {{- define "bellwether.fullname" -}}
-{{- $name := contains .Chart.Name .Release.Name | ternary .Release.Name (printf "%s-%s" .Release.Name .Chart.Name) -}}
+{{- $chart := lower .Chart.Name | replace "_" "-" -}}
+{{- $name := contains $chart .Release.Name | ternary .Release.Name (printf "%s-%s" .Release.Name $chart) -}}
 {{- .Values.fullnameOverride | default $name | replace "." "-" -}}
 {{- end }}
 
-{{/* The components that are installed, as `names`. An agent for the whole cluster is its coordinator too. */}}
+{{/* The components that are installed, as `names`. */}}
 {{- define "bellwether.installed" -}}
+{{- $values := .Values }}
+{{- $isOn := dict "controller" $values.controller.enabled "agent" $values.agent.enabled "coordinator" $values.coordinator.enabled }}
+{{- if eq (.Files.Get "generated/facts.yaml" | fromYaml).agentOf "cluster" }}
+{{- /* It is its own coordinator. If neither switch is set, its credentials turn it on. */}}
+{{- $switches := list $isOn.agent $isOn.coordinator }}
+{{- $_ := set $isOn "agent" (or (has true $switches) (and (not (has false $switches)) $values.agent.cloudsSecret)) }}
+{{- $_ := unset $isOn "coordinator" }}
+{{- end }}
 {{- $names := list }}
-{{- $hasOneAgent := eq (.Files.Get "generated/facts.yaml" | fromYaml).agentOf "cluster" }}
-{{- range $name := list "controller" "agent" "coordinator" }}
-{{- if (get $.Values $name).enabled }}
-{{- $names = append $names (and $hasOneAgent (eq $name "coordinator") | ternary "agent" $name) }}
+{{- range list "controller" "agent" "coordinator" }}
+{{- if get $isOn . }}{{ $names = append $names . }}{{ end }}
+{{- end }}
+names: {{ toJson $names }}
+{{- end }}
+
+{{/*
+The `values` of the controller, the agent or the coordinator, with all that follows from the others'
+and from the platform, and the names of those that are `flags`. It takes (list $ "agent").
+*/}}
+{{- define "bellwether.settings" -}}
+{{- $root := first . }}
+{{- $component := last . }}
+{{- $values := get $root.Values $component | deepCopy }}
+{{- $facts := $root.Files.Get "generated/facts.yaml" | fromYaml }}
+{{- $flags := get $facts.flags $component }}
+{{- $isPerNode := and (eq $component "agent") (eq $facts.agentOf "node") }}
+{{- if $isPerNode }}
+{{- $coordinator := include "bellwether.settings" (list $root "coordinator") | fromYaml }}
+{{- /* A dry run gives no turns. */}}
+{{- $_ := set $values "waitForTurn" (and $coordinator.values.enabled (not $coordinator.values.dryRun)) }}
+{{- $flags = append $flags "waitForTurn" }}
+{{- /* OpenShift keeps pods from the metadata service, and opens only 9000 to 9999 between nodes. */}}
+{{- $isOpenShift := include "bellwether.isOpenShift" $root | empty | not }}
+{{- if kindIs "invalid" $values.hostNetwork }}{{ $_ := set $values "hostNetwork" $isOpenShift }}{{ end }}
+{{- /* The other port is clear of the usual exporters, of node ports (from 30000) and of ephemeral ones. */}}
+{{- $_ := set $values "port" ($values.port | default ($isOpenShift | ternary 9735 19735)) }}
+{{- else if eq $component "coordinator" }}
+{{- /* Only the actions can be null, so that a node is treated the same whoever finds its notice. */}}
+{{- range $flag := $flags }}
+{{- if and (kindIs "invalid" (index $values $flag)) (hasKey $root.Values.agent $flag) }}{{ $_ := set $values $flag (get $root.Values.agent $flag) }}{{ end }}
+{{- end }}
+{{- else if eq $component "agent" }}
+{{- range $facts.flags.coordinator }}
+{{- $_ := set $values . (get $root.Values.coordinator .) }}
+{{- $flags = append $flags . }}
 {{- end }}
 {{- end }}
-names: {{ uniq $names | toJson }}
+{{- if $root.Values.aksAutomatic }}
+{{- /* It refuses a toleration of every taint, and keeps the nodes with CriticalAddonsOnly for itself. */}}
+{{- $tolerations := list }}
+{{- range $values.tolerations }}
+{{- if not .key }}{{ $tolerations = append $tolerations (dict "key" "kubernetes.azure.com/scalesetpriority" "operator" "Exists") }}
+{{- else if ne .key "CriticalAddonsOnly" }}{{ $tolerations = append $tolerations . }}
+{{- end }}
+{{- end }}
+{{- $_ := set $values "tolerations" $tolerations }}
+{{- end }}
+{{- if has "replacePods" $flags }}
+{{- /* The right to patch any pod is the right to run any image in it, unless a policy narrows that. */}}
+{{- $_ := set $values "replacePods" (and $values.replacePods $values.admissionPolicy) }}
+{{- end }}
+{{- if and $root.Values.notify.secret.name (not $isPerNode) }}
+{{- $_ := set $values "notifyFormat" $root.Values.notify.format }}
+{{- $_ := set $values "clusterName" $root.Values.notify.clusterName }}
+{{- $flags = concat $flags (list "notifyFormat" "clusterName") }}
+{{- end }}
+values: {{ toJson $values }}
+flags: {{ toJson $flags }}
+{{- end }}
+
+{{- define "bellwether.isOpenShift" }}
+{{- if .Capabilities.APIVersions.Has "security.openshift.io/v1" }}true{{ end }}
 {{- end }}
 
 {{/*
@@ -22,44 +88,23 @@ All that a template needs to know of the controller, the agent or the coordinato
 {{- define "bellwether.component" -}}
 {{- $root := first . }}
 {{- $component := last . }}
-{{- $values := get $root.Values $component | deepCopy }}
+{{- $settings := include "bellwether.settings" . | fromYaml }}
+{{- $values := $settings.values }}
 {{- $name := printf "%s-%s" (include "bellwether.fullname" $root) $component }}
 {{- $facts := $root.Files.Get "generated/facts.yaml" | fromYaml }}
-{{- $flags := get $facts.flags $component }}
 {{- $isPerNode := and (eq $component "agent") (eq $facts.agentOf "node") }}
 {{- $coordinates := not (or $isPerNode (eq $component "controller")) }}
-{{- if eq $component "coordinator" }}
-{{- /* Only the actions can be null, so that a node is treated the same whoever finds its notice. */}}
-{{- range $flag := $flags }}
-{{- if kindIs "invalid" (index $values $flag) }}{{ $_ := set $values $flag (get $root.Values.agent $flag) }}{{ end }}
-{{- end }}
-{{- else if $coordinates }}
-{{- range $facts.flags.coordinator }}
-{{- $_ := set $values . (get $root.Values.coordinator .) }}
-{{- $flags = append $flags . }}
-{{- end }}
-{{- else if $isPerNode }}
-{{- if $root.Values.coordinator.enabled }}
-{{- /* A dry run gives no turns. */}}
-{{- $coordinator := include "bellwether.component" (list $root "coordinator") | fromYaml }}
-{{- $_ := set $values "waitForTurn" (not $coordinator.values.dryRun) }}
-{{- end }}
-{{- $flags = append $flags "waitForTurn" }}
-{{- end }}
-{{- $notifies := and (not $isPerNode) (not (empty $root.Values.notify.secret.name)) }}
-{{- if $notifies }}
-{{- $_ := set $values "notifyFormat" $root.Values.notify.format }}
-{{- $_ := set $values "clusterName" $root.Values.notify.clusterName }}
-{{- $flags = concat $flags (list "notifyFormat" "clusterName") }}
-{{- end }}
+{{- $usesKubelet := eq (toString $values.credentials) "kubelet" }}
 {{- $selector := dict "app.kubernetes.io/name" $root.Chart.Name "app.kubernetes.io/instance" $root.Release.Name "app.kubernetes.io/component" $component }}
 {{- $labels := dict "app.kubernetes.io/part-of" "bellwether" "app.kubernetes.io/managed-by" $root.Release.Service "app.kubernetes.io/version" ($root.Chart.AppVersion | replace "+" "_") }}
 {{- $cloud := include (printf "bellwether.cloud.%s" $component) $values | fromYaml }}
 {{- with $cloud.Error }}{{ fail . }}{{ end }}
-{{- /* Only the finder of a notice acts on it. */}}
-{{- $actions := list }}
-{{- if or (eq $component "agent") $cloud.findsNotices }}
-{{- $actions = list $values.action $values.onMaintenance $values.onRebalance }}
+{{- /* A coordinator drains for anyone's notice, whatever its own actions are, and the agents are its fallback. */}}
+{{- $actions := list $values.action $values.onMaintenance $values.onRebalance }}
+{{- $mayDrain := or $coordinates (has "drain" $actions) (not (empty $values.waitForTurn)) }}
+{{- $deletes := false }}
+{{- range without (include "bellwether.installed" $root | fromYaml).names "controller" }}
+{{- if (get $root.Values .).deleteAtDeadline }}{{ $deletes = true }}{{ end }}
 {{- end }}
 command: {{ $component }}
 name: {{ $name }}
@@ -75,11 +120,15 @@ serviceAccount:
   annotations: {{ merge dict ($cloud.serviceAccountAnnotations | default dict) ($values.serviceAccount.annotations | default dict) | toJson }}
 isPerNode: {{ $isPerNode }}
 coordinates: {{ $coordinates }}
-cordons: {{ or (has "cordon" $actions) (has "drain" $actions) }}
-drains: {{ has "drain" $actions }}
-flags: {{ toJson $flags }}
-notifySecret: {{ $notifies | ternary $root.Values.notify.secret dict | toJson }}
-usesKubelet: {{ and $isPerNode (eq (toString $values.credentials) "kubelet") }}
+usesKubelet: {{ $usesKubelet }}
+hasPolicy: {{ and (not (empty $values.admissionPolicy)) (not $usesKubelet) }}
+mayCordon: {{ or $mayDrain (has "cordon" $actions) }}
+mayDrain: {{ $mayDrain }}
+mayDeletePods: {{ and $mayDrain (or $deletes (not (empty $values.deleteAtDeadline))) }}
+{{- /* Without replacePods too, to attach the pods that it detached before. */}}
+mayPatchPods: {{ and $coordinates (not (empty $values.admissionPolicy)) }}
+flags: {{ toJson $settings.flags }}
+notifySecret: {{ has "notifyFormat" $settings.flags | ternary $root.Values.notify.secret dict | toJson }}
 values: {{ toJson $values }}
 image: {{ toJson $root.Values.image }}
 imageName: {{ include "bellwether.image" $root | quote }}
@@ -88,7 +137,7 @@ cloud: {{ toJson $cloud }}
 {{- end }}
 
 {{- define "bellwether.image" -}}
-{{- $inRegistry := list (trimSuffix "/" .Values.image.registry) .Chart.Name | compact | join "/" -}}
+{{- $inRegistry := list (trimSuffix "/" .Values.image.registry) (.Files.Get "generated/facts.yaml" | fromYaml).name | compact | join "/" -}}
 {{ .Values.image.repository | default $inRegistry }}:{{ .Values.image.tag | default .Chart.AppVersion }}
 {{- with .Values.image.digest }}@{{ . }}{{ end -}}
 {{- end }}
@@ -129,6 +178,7 @@ grants them in the whole cluster. A rule is (list group resources verbs [names])
 {{- $kind := empty $namespace | ternary "ClusterRole" "Role" }}
 {{- $metadata := dict "name" $name "labels" $of.labels }}
 {{- with $namespace }}{{ $_ := set $metadata "namespace" . }}{{ end }}
+{{- with $of.annotations }}{{ $_ := set $metadata "annotations" . }}{{ end }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: {{ $kind }}
@@ -148,7 +198,11 @@ kind: {{ $kind }}Binding
 metadata: {{- toYaml $metadata | nindent 2 }}
 roleRef: { apiGroup: rbac.authorization.k8s.io, kind: {{ $kind }}, name: {{ quote $name }} }
 subjects:
+  {{- if $of.usesKubelet }}
+  - { apiGroup: rbac.authorization.k8s.io, kind: Group, name: 'system:nodes' }
+  {{- else }}
   - { kind: ServiceAccount, name: {{ quote $of.serviceAccount.name }}, namespace: {{ quote $of.namespace }} }
+  {{- end }}
 {{- end }}
 
 {{/*

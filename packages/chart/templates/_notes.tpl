@@ -1,10 +1,12 @@
 {{/* Helm prints only templates/NOTES.txt, so each chart has one that includes this. */}}
 {{- define "bellwether.notes" -}}
 {{- $namespace := .Release.Namespace -}}
+{{- $installed := (include "bellwether.installed" . | fromYaml).names -}}
+{{- $done := dict "mark" "only given a Node condition" "cordon" "cordoned" "drain" "drained" -}}
 {{ .Chart.Name }} {{ .Chart.AppVersion }} is installed. To see its pods:
 
   kubectl -n {{ $namespace }} get pods -l app.kubernetes.io/instance={{ .Release.Name }}
-{{- range (include "bellwether.installed" . | fromYaml).names }}
+{{- range $installed }}
 {{- $of := include "bellwether.component" (list $ .) | fromYaml }}
 {{- $values := $of.values }}
 {{- if eq . "controller" }}
@@ -15,25 +17,39 @@ The controller has nothing to do until there is a check. To see the checks:
 {{- else if $values.dryRun }}
 
 The {{ . }} is in a dry run: it logs what it would do, and writes nothing.
-{{- else if $of.cordons }}
+{{- else }}
+{{- if or (eq . "agent") $of.cloud.findsNotices }}
 
-The {{ . }} will {{ $values.action }} a node for a termination, {{ $values.onMaintenance }} it for maintenance, and {{ $values.onRebalance }} it for a rebalance.
-{{- else if or (eq . "agent") $of.cloud.findsNotices }}
+When the {{ . }} finds a notice, its node is:
+  {{ get $done $values.action }} for a termination
+  {{ get $done ($values.onMaintenance | default $values.action) }} for maintenance
+  {{ get $done $values.onRebalance }} for a rebalance
+{{- end }}
+{{- if $of.coordinates }}
 
-The {{ . }} only marks Nodes with conditions. To move their pods too, set {{ . }}.action=drain.
+Drains that can wait take turns, {{ $values.maxDraining }} of the nodes at a time.
+{{- if $values.replacePods }}
+A pod that its Deployment cannot spare is evicted once its replacement is ready.
+{{- else if $.Values.coordinator.replacePods }}
+No replacement is started first: coordinator.replacePods is off without {{ . }}.admissionPolicy, which alone confines the right to change pods.
 {{- end }}
-{{- if and (eq . "coordinator") (not $values.dryRun) }}
+{{- if not $of.notifySecret }}
+Nobody is told of a drain. To be told, put a webhook's URL in a Secret, under the key "url", and set notify.secret.name.
+{{- end }}
+{{- else if and $of.mayDrain (not $values.waitForTurn) }}
+With no coordinator, no replacement is started first, and nodes that share a maintenance window all drain at once.
+{{- end }}
+{{- end }}
+{{- if and (or $values.hostNetwork $of.usesKubelet) (not (include "bellwether.isOpenShift" $)) }}
 
-The coordinator gives turns to drain, {{ $values.maxDraining }} of the nodes at a time.
-{{- end }}
-{{- if and $of.isPerNode (has "drain" (list $values.onMaintenance $values.onRebalance)) (not $values.waitForTurn) }}
-Nodes that share a maintenance window will all drain at once. To have them take turns, set coordinator.enabled=true.
-{{- end }}
-{{- if or $values.hostNetwork $of.usesKubelet }}
-Its pods need the pod security level "privileged". If none appears, run:
+The agent's pods need the pod security level "privileged". If none appears, run:
 
   kubectl label namespace {{ $namespace }} pod-security.kubernetes.io/enforce=privileged --overwrite
 {{- end }}
+{{- end }}
+{{- with include "bellwether.cloud.notes" (dict "values" .Values "installed" $installed) | trim }}
+
+{{ . }}
 {{- end }}
 {{- if not (or .Values.image.registry .Values.image.repository) }}
 

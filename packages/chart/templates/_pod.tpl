@@ -39,6 +39,44 @@ spec:
 {{- end }}
 {{- end }}
 
+{{/* A value as the program's arguments. It takes (list name value), and leaves out what is empty or off. */}}
+{{- define "bellwether.flag" }}
+{{- $name := regexReplaceAll "[A-Z]" (first .) "-$0" | lower }}
+{{- $value := last . }}
+{{- $texts := list }}
+{{- if eq $name "windows" }}
+{{- /* A window can hold a comma, so each is a flag of its own. */}}
+{{- $name = "window" }}{{ $texts = $value | default list }}
+{{- else if kindIs "map" $value }}
+{{- range $key, $member := $value }}{{ $texts = append $texts (printf "%s=%v" $key $member) }}{{ end }}
+{{- /* The one switch that the program has on by default. */}}
+{{- else if or $value (eq $name "replace-pods") }}
+{{- $texts = list (kindIs "slice" $value | ternary (join "," $value) $value) }}
+{{- end }}
+{{- range $texts }}
+        - {{ printf "--%s=%v" $name . | quote }}
+{{- end }}
+{{- end }}
+
+{{/* The part of a pod's spec that is the user's to choose. It takes (list component field…). */}}
+{{- define "bellwether.podFields" }}
+  {{- $of := first . }}
+  {{- range $field := rest . }}
+  {{- with get $of.values $field }}
+  {{- dict $field . | toYaml | nindent 2 }}
+  {{- end }}
+  {{- end }}
+  {{- with $of.image.pullSecrets }}
+  imagePullSecrets:
+    {{- range . }}
+    - name: {{ quote . }}
+    {{- end }}
+  {{- end }}
+  {{- with $of.values.podSecurityContext }}
+  securityContext: {{- toYaml . | nindent 4 }}
+  {{- end }}
+{{- end }}
+
 {{- define "bellwether.pod" -}}
 {{- $values := .values }}
 {{- $volumes := concat (.cloud.volumes | default list) ($values.volumes | default list) }}
@@ -57,23 +95,19 @@ beside it lie the cluster's CA key, or every pod's Secrets.
 metadata:
   labels: {{- merge dict .ownLabels (.cloud.podLabels | default dict) ($values.podLabels | default dict) .labels | toYaml | nindent 4 }}
   {{- $annotations := deepCopy ($values.podAnnotations | default dict) }}
-  {{- /* Between two releases the image's tag stays the same, so this is what rolls the pods. */}}
-  {{- $_ := set $annotations "bellwether.dev/program-checksum" .facts.programChecksum }}
   {{- /* A webhook reads the service account's annotations only when a pod is made. */}}
   {{- with .serviceAccount.annotations }}
   {{- $_ := set $annotations "bellwether.dev/identity-checksum" (toJson . | sha256sum) }}
   {{- end }}
-  annotations: {{- toYaml $annotations | nindent 4 }}
+  {{- with $annotations }}
+  annotations: {{- toYaml . | nindent 4 }}
+  {{- end }}
 spec:
   serviceAccountName: {{ quote .serviceAccount.name }}
   automountServiceAccountToken: {{ not .usesKubelet }}
   {{- /* A Service named bellwether would set BELLWETHER_* variables, which are flags. */}}
   enableServiceLinks: false
-  {{- range $field := list "hostNetwork" "dnsPolicy" "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
-  {{- with get $values $field }}
-  {{- dict $field . | toYaml | nindent 2 }}
-  {{- end }}
-  {{- end }}
+  {{- include "bellwether.podFields" (list . "hostNetwork" "dnsPolicy" "priorityClassName" "nodeSelector" "tolerations" "affinity") }}
   {{- $byNode := dict "maxSkew" 1 "topologyKey" "kubernetes.io/hostname" "whenUnsatisfiable" "ScheduleAnyway" }}
   {{- with $values.topologySpreadConstraints | default (.isPerNode | ternary list (list $byNode)) }}
   topologySpreadConstraints:
@@ -82,15 +116,6 @@ spec:
     - {{ toJson . }}
     {{- end }}
   {{- end }}
-  {{- with .image.pullSecrets }}
-  imagePullSecrets:
-    {{- range . }}
-    - name: {{ quote . }}
-    {{- end }}
-  {{- end }}
-  {{- with $values.podSecurityContext }}
-  securityContext: {{- toYaml . | nindent 4 }}
-  {{- end }}
   containers:
     - name: {{ .command }}
       image: {{ quote .imageName }}
@@ -98,6 +123,9 @@ spec:
       {{- if .isPerNode }}
       {{- /* The agent sets these itself, but from the start they save more memory. */}}
       command: [node, --no-turbofan, --no-maglev, --optimize-for-size, /app/main.js]
+      {{- else if eq .command "coordinator" }}
+      {{- /* On a machine with much memory, V8 would keep over 100 MiB more for new objects. */}}
+      command: [node, --max-semi-space-size=8, /app/main.js]
       {{- end }}
       args:
         - {{ .command }}
@@ -111,9 +139,7 @@ spec:
         - {{ printf "--kubeconfig=%s" $values.kubelet.kubeconfig | quote }}
         {{- end }}
         {{- range $flag := .flags }}
-        {{- with get $values $flag }}
-        - {{ printf "--%s=%v" (regexReplaceAll "[A-Z]" $flag "-$0" | lower) (kindIs "slice" . | ternary (join "," .) .) | quote }}
-        {{- end }}
+        {{- include "bellwether.flag" (list $flag (get $values $flag)) }}
         {{- end }}
         {{- range .cloud.args }}
         - {{ quote . }}

@@ -56,6 +56,6 @@
 {{- with $global }}
 {{- include "bellwether.grant" (list $controller "" "" .) }}
 {{- end }}
-{{- include "bellwether.grantLease" (list $controller (printf "%s-controller" .Chart.Name) (list $values.namespace $values.selector)) }}
+{{- include "bellwether.grantLease" (list $controller (printf "%s-controller" $controller.facts.name) (list $values.namespace $values.selector)) }}
 {{- include "bellwether.deployment" $controller }}
 {{- end }}

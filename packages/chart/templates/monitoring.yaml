@@ -29,6 +29,9 @@ spec:
 {{- else if and (eq $command "agent") (not (has "coordinator" $installed)) }}{{ $alerts = concat $alerts $all.nodes }}
 {{- end }}
 {{- if $monitoring.alerts }}
+{{- range $alerts }}
+{{- $_ := set .annotations "runbook_url" (printf "%s/reference/metrics.md#%s" (trimSuffix "/" $monitoring.docsUrl) (lower .alert)) }}
+{{- end }}
 ---
 apiVersion: monitoring.coreos.com/v1
 kind: PrometheusRule
@@ -41,8 +44,9 @@ spec:
 {{- end }}
 
 {{- if $monitoring.dashboard }}
-{{- /* It finds its jobs by the chart's name, which an override takes out of them. */}}
-{{- $jobs := printf ".*%s.*" .Chart.Name }}
+{{- /* It finds its jobs by the chart's name, which an override or an alias takes out of them. */}}
+{{- $chart := (.Files.Get "generated/facts.yaml" | fromYaml).name }}
+{{- $jobs := printf ".*%s.*" $chart }}
 {{- $ownJobs := printf "%s|.*/%s-(controller|agent|coordinator)" $jobs (include "bellwether.fullname" .) }}
 ---
 apiVersion: v1
@@ -52,5 +56,5 @@ metadata:
   namespace: {{ quote .Release.Namespace }}
   labels: {{- merge dict ($monitoring.dashboardLabels | default dict) (.Values.commonLabels | default dict) | toYaml | nindent 4 }}
 data:
-  {{ .Chart.Name }}.json: | {{- .Files.Get "generated/dashboard.json" | replace $jobs $ownJobs | nindent 4 }}
+  {{ $chart }}.json: | {{- .Files.Get "generated/dashboard.json" | replace $jobs $ownJobs | nindent 4 }}
 {{- end }}

@@ -4,24 +4,42 @@
 {{- $values := $of.values }}
 {{- include "bellwether.serviceAccount" $of }}
 
+{{- if $of.mayDrain }}
+{{- include "bellwether.grant" (list $of "pause" "kube-public" (list (list "" "configmaps" "list watch" (list "bellwether-pause")))) }}
+{{- end }}
+
+{{- if and (include "bellwether.isOpenShift" $) (or $values.hostNetwork $of.usesKubelet) }}
+{{- /* The constraint is for the pod's service account, whatever credentials the program uses. */}}
+{{- $constraint := list "security.openshift.io" "securitycontextconstraints" "use" (list ($of.usesKubelet | ternary "privileged" "hostnetwork-v2")) }}
+{{- include "bellwether.grant" (list (omit $of "usesKubelet") "openshift" $of.namespace (list $constraint)) }}
+{{- end }}
+
 {{- if not $of.usesKubelet }}
 {{- $rules := list (list "" "nodes" "get list watch") }}
-{{- if $of.drains }}{{ $rules = append $rules (list "" "pods" "list watch") }}{{ end }}
-{{- if not $values.dryRun }}
-{{- /* A turn for an agent's drain ends when the pods' replacements are ready. */}}
-{{- if and (eq $of.command "coordinator") (not $of.drains) }}{{ $rules = append $rules (list "" "pods" "list") }}{{ end }}
-{{- $rules = append $rules (list "" "nodes/status" "patch") }}
-{{- /* Whatever its actions, a coordinator gives turns, and lifts the cordons and taints that have outlived their cause. */}}
-{{- if or $of.cordons $of.coordinates }}{{ $rules = append $rules (list "" "nodes" "patch") }}{{ end }}
-{{- if $of.drains }}{{ $rules = append $rules (list "" "pods/eviction" "create") }}{{ end }}
-{{- if and $of.drains $values.deleteAtDeadline }}{{ $rules = append $rules (list "" "pods" "delete") }}{{ end }}
-{{- /* Events about Nodes live in `default`, and those about pods beside the pods. */}}
-{{- $events := list "" "events" "create" }}
-{{- if $of.drains }}{{ $rules = append $rules $events }}
-{{- else }}{{ include "bellwether.grant" (list $of "events" "default" (list $events)) }}
+{{- if $of.mayDrain }}
+{{- $rules = concat $rules (list (list "" "pods" "list watch") (list "" "persistentvolumeclaims persistentvolumes" "get")) }}
 {{- end }}
 {{- if $of.coordinates }}
-{{- $lease := $of.cloud.lease | default (dict "name" "bellwether-coordinator" "scope" list) }}
+{{- $rules = concat $rules (list
+  (list "" "services persistentvolumeclaims" "list watch")
+  (list "apps" "deployments" "list watch")
+  (list "policy" "poddisruptionbudgets" "list watch")
+) }}
+{{- end }}
+{{- if not $values.dryRun }}
+{{- /* Whatever its actions are now, it lifts the cordons of earlier ones. */}}
+{{- $rules = append $rules (list "" "nodes nodes/status" "patch") }}
+{{- /* Events about Nodes live in `default`, and those about pods beside the pods. */}}
+{{- $events := list "" "events" "create" }}
+{{- if $of.mayDrain }}{{ $rules = concat $rules (list $events (list "" "pods/eviction" "create")) }}
+{{- else }}{{ include "bellwether.grant" (list $of "events" "default" (list $events)) }}
+{{- end }}
+{{- /* Some clusters let only those who may delete a pod change its owners. The policy refuses the deletion itself. */}}
+{{- if $of.mayPatchPods }}{{ $rules = append $rules (list "" "pods" "patch delete") }}
+{{- else if $of.mayDeletePods }}{{ $rules = append $rules (list "" "pods" "delete") }}
+{{- end }}
+{{- if $of.coordinates }}
+{{- $lease := $of.cloud.lease | default (dict "name" (printf "bellwether-coordinator-%s" (trimPrefix "bellwether-" $of.facts.name)) "scope" list) }}
 {{- include "bellwether.grantLease" (list $of $lease.name $lease.scope) }}
 {{- end }}
 {{- end }}

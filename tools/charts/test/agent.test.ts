@@ -2,8 +2,8 @@ import { dirname } from 'node:path';
 import { createPod, eventsOfNode, scrape } from '@bellwether/testkit';
 import { describe, test } from 'vitest';
 import { becomes, startMachine } from './clouds.ts';
-import { attemptsOf, newRelease, uniqueName, usePlane } from './cluster.ts';
-import { APPS } from './helm.ts';
+import { attemptsOf, fetchFrom, newRelease, uniqueName, usePlane } from './cluster.ts';
+import { APPS, only } from './helm.ts';
 
 const suite = usePlane();
 const LABEL = 'node.kubernetes.io/exclude-from-external-load-balancers';
@@ -17,7 +17,7 @@ async function installAgent(app, context, values, level = 'restricted') {
   const release = await newRelease(plane, app, context, level);
   const machine = await startMachine(plane, app, release.namespace, context);
   const agent = { ...machine.values, ...values };
-  await release.install({ controller: { enabled: false }, agent });
+  await release.install(only('agent', agent));
 
   const pod = await release.createPod('agent', machine.nodeName);
   const attempt = await attemptsOf(plane, pod);
@@ -28,15 +28,14 @@ async function installAgent(app, context, values, level = 'restricted') {
   await context.expect
     .poll(() => setCondition('Ready'), { interval: 250 })
     .toMatch('only the conditions');
-  return { release, machine, pod, attempt, patch, setCondition };
+  return { release, machine, pod, patch, setCondition };
 }
 
 describe.concurrent('under its service account', () => {
   test.for(APPS)('the %s agent marks, drains and undoes', async (app, context) => {
     const { expect } = context;
     const { plane } = suite;
-    const values = { action: 'drain', drainDelay: '100ms' };
-    if (app === 'openstack') values.osRegionName = 'RegionOne';
+    const values = app === 'openstack' ? { osRegionName: 'RegionOne' } : {};
     const level = app === 'aws' ? 'privileged' : 'restricted';
     const { release, machine, pod } = await installAgent(app, context, values, level);
     const remove = (namespace, name) =>
@@ -47,18 +46,22 @@ describe.concurrent('under its service account', () => {
     const namespace = await plane.createNamespace();
     const workload = await createPod(plane, 'web', { namespace, nodeName });
     const refusedBefore = await release.refusals('agent');
-    const agent = await release.start('agent', machine);
+    // A cluster's agent would evict its own pod like any other.
+    const where = app === 'openstack' ? { ...machine, nodeName: 'elsewhere' } : machine;
+    const agent = await release.start('agent', where);
 
     machine.terminate();
     await becomes(plane, path, 'Terminating');
     await workload.stopping();
-    expect(await plane.get(path)).toMatchObject({
-      metadata: {
-        labels: { [LABEL]: 'true' },
-        annotations: { [NOTICES + OWNERS[app]]: expect.stringContaining('termination') },
-      },
-      spec: { unschedulable: true },
-    });
+    await expect
+      .poll(() => plane.get(path))
+      .toMatchObject({
+        metadata: {
+          labels: { [LABEL]: 'true' },
+          annotations: { [NOTICES + OWNERS[app]]: expect.stringContaining('termination') },
+        },
+        spec: { unschedulable: true },
+      });
     const reasons = async () => (await eventsOfNode(plane, nodeName)).map(({ reason }) => reason);
     await expect.poll(reasons).toContain('PodEvicted');
     await expect
@@ -81,6 +84,24 @@ describe.concurrent('under its service account', () => {
     expect(await release.refusals('agent')).toEqual(refusedBefore);
   });
 
+  test('an agent that is set back to mark lifts its cordon, and can make no other', async (context) => {
+    const { expect } = context;
+    const { release, machine, patch } = await installAgent('azure', context, { action: 'cordon' });
+    const isCordoned = async () => (await suite.plane.get(machine.path)).spec.unschedulable;
+    const earlier = await release.start('agent', machine);
+    machine.reboot();
+    await expect.poll(isCordoned).toBe(true);
+    await earlier.stop();
+
+    await release.install(only('agent', { ...machine.values, action: 'mark' }));
+    await release.start('agent', machine);
+    await expect.poll(isCordoned).toBeUndefined();
+    await becomes(suite.plane, machine.path, 'MaintenanceScheduled');
+    await expect
+      .poll(() => patch({ spec: { unschedulable: true } }, { part: '' }))
+      .toMatch('may only undo');
+  });
+
   test('a standby OpenStack agent takes over', async (context) => {
     const { release, machine } = await installAgent('openstack', context);
     const leader = await release.start('agent', machine);
@@ -96,8 +117,8 @@ describe.concurrent('under its service account', () => {
     'the %s agent may write only what is its own',
     async (app, context) => {
       const { expect } = context;
-      const values = { action: 'drain', deleteAtDeadline: true };
-      const { machine, attempt, patch, setCondition } = await installAgent(app, context, values);
+      const values = { action: 'drain' };
+      const { machine, patch, setCondition } = await installAgent(app, context, values);
       const whole = { part: '' };
       const marks = ['Terminating', 'MaintenanceScheduled', 'RebalanceRecommended'];
       for (const type of [...marks, 'DrainInProgress', 'Drained']) {
@@ -107,7 +128,12 @@ describe.concurrent('under its service account', () => {
       await suite.plane.patch(machine.path, {
         metadata: { annotations: { [others]: '[{}]', theirs: 'kept' } },
       });
-      for (const annotations of [{ [own]: '[]' }, { [others]: '[]' }, { [others]: null }]) {
+      for (const annotations of [
+        { 'bellwether.dev/drain-state': '{}' },
+        { [own]: '[]' },
+        { [others]: '[]' },
+        { [others]: null },
+      ]) {
         expect(await patch({ metadata: { annotations } })).toBe('allowed');
       }
       for (const status of [
@@ -126,9 +152,7 @@ describe.concurrent('under its service account', () => {
       // A cluster's agent is its coordinator.
       const granted = [
         await taint('bellwether.dev/maintenance', 'PreferNoSchedule'),
-        await patch({ metadata: { labels: { [TURN]: '1' } } }, whole),
-        await patch({ metadata: { labels: { [TURN]: '1' } } }),
-        await patch({ metadata: { annotations: { 'bellwether.dev/turn': '{}' } } }),
+        await patch({ metadata: { annotations: { 'bellwether.dev/announced': '{}' } } }),
       ];
       for (const answer of granted) {
         expect(answer).toMatch(app === 'openstack' ? /^allowed$/ : 'may change only');
@@ -139,6 +163,7 @@ describe.concurrent('under its service account', () => {
         { labels: { [own]: 'true' } },
         { annotations: { note: 'hello' } },
         { annotations: { theirs: null } },
+        { annotations: { 'bellwether.dev/pause': '{}' } },
         { annotations: { [`other.${own}`]: '[]' } },
         { finalizers: ['example.com/hold'] },
       ]) {
@@ -153,22 +178,55 @@ describe.concurrent('under its service account', () => {
       expect(await setCondition('Terminating', { node })).toMatch(elsewhere);
       expect(await patch({ spec: { unschedulable: true } }, { node, ...whole })).toMatch(elsewhere);
 
-      const namespace = await suite.plane.createNamespace();
-      await createPod(suite.plane, 'here', { namespace, nodeName: machine.nodeName });
-      await createPod(suite.plane, 'there', { namespace, nodeName: node });
-      expect(await attempt('DELETE', `/api/v1/namespaces/${namespace}/pods/here`)).toBe('allowed');
-      expect(await attempt('DELETE', `/api/v1/namespaces/${namespace}/pods/there`)).toMatch(
-        elsewhere,
+      // Of what version 0.1 left for a turn, it may only remove its part.
+      const turn = (value) => ({ 'bellwether.dev/turn': value });
+      await suite.plane.patch(machine.path, {
+        metadata: { labels: { [TURN]: '1' }, annotations: turn('{}') },
+      });
+      expect(await patch({ metadata: { annotations: turn(null) } })).toBe('allowed');
+      expect(await patch({ metadata: { annotations: turn('[]') } })).toMatch('only the label');
+      expect(await patch({ metadata: { labels: { [TURN]: '2' } } })).toMatch('only the label');
+      expect(await patch({ metadata: { labels: { [TURN]: null } } })).toMatch(
+        app === 'openstack' ? /^allowed$/ : 'only the label',
       );
     },
   );
 });
 
+describe.concurrent.for(['aws', 'azure'])("on another cloud's Node, the %s agent", (app) => {
+  const providerID = 'openstack:///1';
+  const isIdle = (agent) => agent.logs().some(({ msg }) => msg.endsWith('the agent is idle'));
+
+  async function startOn(node, context) {
+    const release = await newRelease(suite.plane, app, context, 'privileged');
+    const machine = await startMachine(suite.plane, app, release.namespace, context, node);
+    await release.install(only('agent', machine.values));
+    return { ...machine, release, agent: await release.start('agent', machine) };
+  }
+
+  test('is ready, and asks and writes nothing', async (context) => {
+    const { release, metadata, agent } = await startOn({ providerID }, context);
+    await context.expect.poll(() => isIdle(agent)).toBe(true);
+    context.expect(await agent.stop()).toMatchObject({ code: 0 });
+    context.expect(metadata.calls()).toEqual([]);
+    context.expect(await suite.plane.writes({ user: release.userOf('agent') })).toEqual([]);
+  });
+
+  test('polls until the Node gets its providerID', async (context) => {
+    const { path, agent } = await startOn({}, context);
+    const isPolling = async () =>
+      Object.keys(await scrape(agent)).some((series) => series.includes('last_successful_poll'));
+    context.expect(await isPolling()).toBe(true);
+    await suite.plane.patch(path, { spec: { providerID } });
+    await context.expect.poll(isPolling).toBe(false);
+    context.expect((await fetchFrom(agent, '/readyz')).ok).toBe(true);
+  });
+});
+
 describe.concurrent('on the host', () => {
   test("AWS's agent meets the restricted profile only off the host's network", async (context) => {
     const release = await newRelease(suite.plane, 'aws', context);
-    const install = (agent) =>
-      release.install({ controller: { enabled: false }, agent: { enabled: true, ...agent } });
+    const install = (agent) => release.install(only('agent', agent));
     await install({});
     await context.expect(release.createPod('agent')).rejects.toThrow('hostNetwork=true');
     await install({ hostNetwork: false });
@@ -185,10 +243,7 @@ describe.concurrent('on the host', () => {
       const { nodeName } = machine;
       const kubeconfig = await plane.nodeKubeconfig(nodeName);
       const kubelet = { kubeconfig, directories: [dirname(kubeconfig)] };
-      await release.install({
-        controller: { enabled: false },
-        agent: { ...machine.values, credentials: 'kubelet', kubelet, action: 'drain' },
-      });
+      await release.install(only('agent', { ...machine.values, credentials: 'kubelet', kubelet }));
       const workload = await createPod(plane, 'web', {
         namespace: await plane.createNamespace(),
         nodeName,

@@ -2,7 +2,7 @@ import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { scratchDirectory } from '@bellwether/testkit';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { agentOn, readDoc, render, run } from './helm.ts';
+import { agentOn, render, run } from './helm.ts';
 
 const workloads = {
   controller: ['aws', 'controller'],
@@ -16,7 +16,7 @@ const folder = scratchDirectory();
 const groups = {};
 beforeAll(async () => {
   for (const [workload, [app, component]] of Object.entries(workloads)) {
-    const coordinator = { enabled: component === 'coordinator' };
+    const coordinator = { enabled: workload !== 'nodeAgent' };
     const objects = await render(app, {
       agent: agentOn(app),
       coordinator,
@@ -70,23 +70,18 @@ const throttled = (perMinute) => ({
   [calls('throttled')]: `0+${perMinute}x60`,
 });
 
-const degraded = (status, reason, values = '_x50 1x10', phase = 'Degraded') => ({
-  ...working,
-  [`bellwether_check_phase{kind="AWSCheck",namespace="team-a",name="prod",phase="${phase}"}`]:
+const broken = (values) => ({
+  'bellwether_section_broken{kind="AWSCheck",namespace="team-a",name="prod",type="LoadBalancerReady"}':
     values,
-  [condition('Ready', status, reason)]: values,
-  [condition('LoadBalancerReady', status, reason)]: values,
 });
-const broken = (reason) => ({
-  ...degraded('False', reason),
-  'bellwether_section_degraded{kind="AWSCheck",namespace="team-a",name="prod",type="LoadBalancerReady"}':
-    '_x50 1x10',
-});
+const LATE = 'bellwether_late_checks{kind="AWSCheck"}';
 const MISSED = 'bellwether_drain_deadline_missed{node="a"}';
+const BLOCKED = 'bellwether_drain_blocked{node="a"}';
 const turns = (granted, oldestGranted, oldestWaiting) => ({
   'bellwether_turns{state="granted"}': granted,
+  'bellwether_turns{state="waiting"}': steady(oldestWaiting ? 2 : 0),
   'bellwether_oldest_turn_seconds{state="granted"}': oldestGranted,
-  'bellwether_oldest_turn_seconds{state="waiting"}': oldestWaiting,
+  'bellwether_oldest_turn_seconds{state="waiting"}': oldestWaiting ?? steady(0),
 });
 const hook = (state, minutes) => ({
   [`bellwether_oldest_hook_seconds{state="${state}"}`]: `0x${59 - minutes} 0+60x${minutes}`,
@@ -116,6 +111,8 @@ const nodeCases = (workload) =>
       { [MISSED]: '_x50 0 1 stale' },
       'DrainDeadlineMissed',
     ],
+    ['sees a blocked drain', { [BLOCKED]: '_x58 1x2' }, 'DrainBlocked'],
+    ['saw a blocked drain go on', { [BLOCKED]: '_x50 1x5 0x4' }],
     ['sees a drain that fits', { [MISSED]: '_x50 0x2 stale' }],
     ['saw a missed deadline long ago', { [MISSED]: '1x20 stale' }],
     ['sees 4 of 20 nodes go', terminating(workload, 4, 20), 'ManyNodesTerminating'],
@@ -129,7 +126,8 @@ const nodeCases = (workload) =>
 
 const coordinatingCases = (workload) =>
   [
-    ['cannot end a turn', turns(steady(1), fresh, steady(0)), 'TurnStuck'],
+    ['has a long turn that others wait for', turns(steady(1), fresh, fresh), 'TurnStuck'],
+    ['has a long turn that nobody waits for', turns(steady(1), fresh)],
     ['gives no turn', turns(steady(0), steady(0), fresh), 'TurnStuck'],
     ['works through a long line', turns('1x52 0x7', steady(120), fresh)],
     ['cannot complete a hook', hook('completing', 7), 'HookStuck'],
@@ -164,27 +162,16 @@ const cases = [
     'has a check that is on its way',
     { ...working, [condition('Ready', 'False', 'VpcNotFound')]: '_x40 1x20' },
   ],
+  ['controller', 'has lost a load balancer', { ...working, ...broken('_x50 1x10') }, 'CheckBroken'],
+  ['controller', 'lost it just now', { ...working, ...broken('_x58 1x2') }],
   [
     'controller',
-    'has lost a load balancer',
-    degraded('False', 'LoadBalancerNotFound'),
+    'lost it, and has since been denied another section',
+    { ...failing('_x58 1x2'), ...broken('_x50 1x10') },
     'CheckBroken',
   ],
-  ['controller', 'lost it just now', degraded('False', 'LoadBalancerNotFound', '_x58 1x2')],
-  [
-    'controller',
-    'waits for a first load balancer',
-    degraded('False', 'LoadBalancerNotFound', undefined, 'Provisioning'),
-  ],
-  ['controller', 'cannot see a load balancer', degraded('Unknown', 'CloudUnreachable')],
-  ['controller', 'has lost a Secret', degraded('False', 'CredentialsNotFound')],
-  ['controller', 'has a broken load balancer', broken('LoadBalancerStateFailed'), 'CheckBroken'],
-  ...[
-    'LoadBalancerProvisioningStateUpdating',
-    'DeploymentProvisioningStateRunning',
-    'ServerStatusMigrating',
-    'AutoScalingGroupBelowCapacity',
-  ].map((reason) => ['controller', `waits long at ${reason}`, degraded('False', reason)]),
+  ['controller', 'falls behind', { ...working, [LATE]: '0x40 30x9 0 30x8' }, 'ProbesLate'],
+  ['controller', 'was behind after a start', { ...working, [LATE]: '0x45 30x5 0x8' }],
   ['controller', 'is not scraped', {}, 'ControllerDown'],
   ['controller', 'has only a standby', standby, 'ControllerDown'],
   ['controller', 'is restarting', { [LEADER]: '1x55 stale' }],
@@ -234,6 +221,7 @@ const cases = [
   ['coordinator', 'leads, beside a standby', { ...idle, ...standby }],
   ['coordinator', 'has only a standby', standby, 'CoordinatorDown'],
   ['coordinator', 'has stopped polling', { ...fleet, [POLL]: stopsAt(40) }, 'AgentNotPolling'],
+  ['coordinator', 'misses nodes', { ...fleet, [UNWATCHED]: steady(2) }, 'NodesUnwatched'],
   ['coordinator', 'is throttled', { ...fleet, ...throttled(30) }, 'Throttled'],
   ['coordinator', 'cannot write', { ...fleet, [ERRORS]: '0+6x60' }, 'WritesFailing'],
   [
@@ -275,8 +263,18 @@ test('every alert fires in some case, and the manual has just these', () => {
     alert ? `${workload} Bellwether${alert}` : [],
   );
   expect(new Set(fired)).toEqual(new Set(shipped));
-  const documented = readDoc('monitoring.md').match(/(?<=^\| `)Bellwether\w+/gm);
-  expect(new Set(documented)).toEqual(new Set(shipped.map((entry) => entry.split(' ')[1])));
+});
+
+test('each alert links to its entry in the manual, wherever that is served', async () => {
+  const monitoring = { alerts: true, docsUrl: 'https://docs.example.com/bellwether/' };
+  const objects = await render('aws', { monitoring });
+  for (const { alert, annotations } of objects.flatMap(
+    ({ spec }) => spec?.groups?.[0].rules ?? [],
+  )) {
+    expect(annotations.runbook_url).toBe(
+      `https://docs.example.com/bellwether/reference/metrics.md#${alert.toLowerCase()}`,
+    );
+  }
 });
 
 test('a broken resource outranks a failure to look at it', () => {

@@ -56,6 +56,7 @@ const onMetadata = (start, terminate) => async (_plane, _namespace, context) => 
   context.onTestFinished(() => metadata.close());
   return {
     values: { metadataUrl: metadata.url },
+    metadata,
     terminate: () => terminate(metadata),
     /** On Azure. */
     reboot: () => metadata.schedule('Reboot'),
@@ -82,10 +83,10 @@ const machines = {
 };
 
 /** A simulated machine with its Node, and the agent's values for it. */
-export async function startMachine(plane, app, namespace, context) {
+export async function startMachine(plane, app, namespace, context, node = {}) {
   const { providerID, values, ...machine } = await machines[app](plane, namespace, context);
   const nodeName = uniqueName('node');
-  await plane.createNode(nodeName, { providerID });
+  await plane.createNode(nodeName, { providerID, ...node });
   const path = `/api/v1/nodes/${nodeName}`;
   return {
     ...machine,

@@ -12,18 +12,23 @@ import { chartOf, helm, mainOf, run } from './helm.ts';
 
 export const uniqueName = (stem) => `${stem}-${randomBytes(4).toString('hex')}`;
 
-export function usePlane() {
+export function usePlane(options?) {
   const suite = {};
-  beforeAll(async () => void (suite.plane = await startControlPlane()));
+  beforeAll(async () => void (suite.plane = await startControlPlane(options)));
   afterAll(() => suite.plane?.stop());
   return suite;
 }
 
 /** A namespace that enforces a pod security level, and a release to install in it. */
-export async function newRelease(plane, app, { onTestFinished, task }, level = 'restricted') {
-  const namespace = uniqueName('bellwether');
+export async function newRelease(
+  plane,
+  app,
+  { onTestFinished, task },
+  level = 'restricted',
+  namespace = uniqueName('bellwether'),
+) {
   const labels = { 'pod-security.kubernetes.io/enforce': level };
-  await plane.create('/api/v1/namespaces', { metadata: { name: namespace, labels } });
+  await plane.apply({ apiVersion: 'v1', kind: 'Namespace', metadata: { name: namespace, labels } });
   const name = `bellwether-${app}`;
   const where = [`--kubeconfig=${plane.kubeconfig}`, `--namespace=${namespace}`];
   const userOf = (component) => `system:serviceaccount:${namespace}:${name}-${component}`;
@@ -44,7 +49,7 @@ export async function newRelease(plane, app, { onTestFinished, task }, level = '
     createPod,
     install: (values?, chart = chartOf(app)) =>
       helm(['upgrade', '--install', name, chart, ...where], values),
-    uninstall: () => run('helm', ['uninstall', name, ...where]),
+    uninstall: (...flags) => run('helm', ['uninstall', name, ...where, ...flags]),
     refusals: async (component) =>
       (await plane.requests({ user: userOf(component) }))
         .filter(({ code }) => code === 403 || code === 422)
@@ -82,20 +87,31 @@ async function kubeconfigOf(plane, pod) {
 export async function attemptsOf(plane, pod) {
   const ca = await readFile(join(plane.dir, 'ca.crt'));
   const authorization = `Bearer ${await tokenOf(plane, pod)}`;
-  const headers = { authorization, 'content-type': 'application/strategic-merge-patch+json' };
-  return async (method, path, body?) => {
+  return async (method, path, body?, patchType = 'strategic-merge') => {
+    const type = method === 'PATCH' ? `${patchType}-patch+json` : 'json';
+    const headers = { authorization, 'content-type': `application/${type}` };
     const sent = request(`${plane.url}${path}?dryRun=All`, { method, ca, headers });
     const [response] = await once(sent.end(JSON.stringify(body)), 'response');
     const { message } = await json(response);
-    return response.statusCode === 200 ? 'allowed' : message;
+    return response.statusCode < 300 ? 'allowed' : message;
   };
 }
 
 export async function runPod(plane, main, pod, cloudEnv) {
   const { metadata, spec } = pod;
   const [
-    { command = ['node', '/app/main.js'], args, env: variables = [], volumeMounts = [], ports },
+    {
+      command = ['node', '/app/main.js'],
+      args,
+      env: variables = [],
+      volumeMounts = [],
+      ports = [],
+    },
   ] = spec.containers;
+  const isPerNode = variables.some(({ name }) => name === 'BELLWETHER_NODE_NAME');
+  if (isPerNode && !args.some((arg) => arg.startsWith(`--metadata-url=http://${LOOPBACK}:`))) {
+    throw new Error("An agent with no simulator would ask this machine's metadata service");
+  }
   const fields = {
     'metadata.name': metadata.name,
     'spec.nodeName': spec.nodeName,
@@ -109,10 +125,10 @@ export async function runPod(plane, main, pod, cloudEnv) {
     if (ref) env[name] = atob((await dataOf(ref.name))[ref.key]);
     else env[name] = fieldRef ? fields[fieldRef.fieldPath] : expand(value);
   }
-  if (spec.automountServiceAccountToken) env.KUBECONFIG = await kubeconfigOf(plane, pod);
+  if (spec.automountServiceAccountToken !== false) env.KUBECONFIG = await kubeconfigOf(plane, pod);
 
   // Pods share this machine, so each listens on a free port of loopback.
-  const listen = new RegExp(`^(--listen=)(\\[${LOOPBACK}\\])?:${ports[0].containerPort}$`);
+  const listen = new RegExp(`^(--listen=)(\\[${LOOPBACK}\\])?:${ports[0]?.containerPort}$`);
   let line = args.map((arg) =>
     expand(arg).replace(listen, (_, flag, host = LOOPBACK) => `${flag}${host}:0`),
   );

@@ -69,7 +69,7 @@ describe.for(APPS)('the %s controller', (app) => {
 
     await release.install(values, await laterChart(plane, app));
     expect((await plane.get(crdPath(app))).spec.names.shortNames).toEqual([`later-${app}`]);
-    await release.uninstall();
+    await release.uninstall('--no-hooks');
     expect((await plane.get(crdPath(app))).metadata.deletionTimestamp).toBeUndefined();
     await becomes(plane, first.path, 'Ready');
     await Promise.all([first, second].map(({ path }) => plane.delete(path)));

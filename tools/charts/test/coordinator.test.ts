@@ -1,13 +1,18 @@
 import { createServer } from 'node:http';
 import { text } from 'node:stream/consumers';
-import { createPod, eventsOfNode, serveOnLoopback } from '@bellwether/testkit';
+import {
+  createPod,
+  eventsOfNode,
+  scrape,
+  serveOnLoopback,
+  startControlPlane,
+} from '@bellwether/testkit';
 import { describe, expect, test } from 'vitest';
 import { becomes, secret, startMachine } from './clouds.ts';
 import { attemptsOf, newRelease, uniqueName, usePlane } from './cluster.ts';
 import { agentOn, APPS, render } from './helm.ts';
-import { containerOf, ofKind, rightsIn } from './objects.ts';
+import { containerOf, ofKind, rights, rightsIn } from './objects.ts';
 
-const TURN = 'node-restriction.kubernetes.io/bellwether-turn';
 const MAINTENANCE = { key: 'bellwether.dev/maintenance', effect: 'PreferNoSchedule' };
 const OUT_OF_SERVICE = { key: 'node.kubernetes.io/out-of-service', effect: 'NoExecute' };
 const THEIRS = { key: 'theirs', effect: 'NoExecute', timeAdded: '2026-01-01T00:00:00Z' };
@@ -15,35 +20,67 @@ const THEIRS = { key: 'theirs', effect: 'NoExecute', timeAdded: '2026-01-01T00:0
 const alone = (coordinator?, agent = {}) => ({
   controller: { enabled: false },
   coordinator: { enabled: true, ...coordinator },
-  agent,
+  agent: { enabled: false, ...agent },
 });
 const polling = { region: 'eu-west-1', pollCloud: true };
 
 describe('rendered', () => {
-  const reading = ['* get nodes', '* list nodes', '* watch nodes'];
-  const leases = ['create', 'get', 'patch'].map((verb) => `bellwether ${verb} leases`);
-  const always = [...reading, ...leases, '* patch nodes', '* patch nodes/status', '* list pods'];
-  const turns = [...always, 'default create events'];
-  const draining = [...always, '* watch pods', '* create pods/eviction', '* create events'];
-  const deleting = { action: 'drain', deleteAtDeadline: true };
+  const reading = [
+    '* get,list,watch nodes',
+    '* get,list,watch persistentvolumeclaims',
+    '* get persistentvolumes',
+    'kube-public list,watch configmaps',
+    ...['pods', 'services', 'deployments', 'poddisruptionbudgets'].map(
+      (kind) => `* list,watch ${kind}`,
+    ),
+  ];
+  const draining = [
+    ...reading,
+    'bellwether create,get,patch leases',
+    ...['* patch nodes', '* patch nodes/status', '* create pods/eviction', '* create events'],
+  ];
+  const unconfined = { admissionPolicy: false };
 
   test.for([
-    [{}, {}, turns],
-    [{}, deleting, turns],
-    [{ region: 'eu-west-1', outOfService: true }, deleting, turns],
-    [polling, { action: 'cordon' }, turns],
-    [polling, { onMaintenance: 'drain' }, draining],
-    [polling, deleting, [...draining, '* delete pods']],
-    [{ ...polling, action: 'mark' }, deleting, turns],
-    [{ ...polling, deleteAtDeadline: false }, deleting, draining],
-    [{ ...polling, action: 'drain' }, {}, draining],
+    [{}, {}, [...draining, '* patch,delete pods']],
+    [{ replacePods: false }, { action: 'mark' }, [...draining, '* patch,delete pods']],
+    [unconfined, {}, draining],
+    [unconfined, { deleteAtDeadline: true }, [...draining, '* delete pods']],
+    [{ ...unconfined, deleteAtDeadline: false }, { deleteAtDeadline: true }, draining],
     [polling, { dryRun: true }, reading],
   ])(
     'with %j and the actions %j, it gets no more rights than it needs',
-    async ([own, agent, rights]) => {
-      expect(rightsIn(await render('aws', alone(own, agent))).sort()).toEqual(rights.toSorted());
+    async ([own, agent, expected]) => {
+      expect(rightsIn(await render('aws', alone(own, agent))).sort()).toEqual(
+        rights(...expected).sort(),
+      );
     },
   );
+
+  test.for([
+    [{}, true],
+    [{ replacePods: false }, false],
+    [unconfined, false],
+  ])('with %j it starts replacements first: %s', async ([own, replaces]) => {
+    expect(containerOf(await render('azure', alone(own))).args).toContain(
+      `--replace-pods=${replaces}`,
+    );
+  });
+
+  test.for(APPS)('on %s each window and each limit is a flag of its own', async (app) => {
+    const windows = ['Mon,Wed 01:00-05:00 Europe/Berlin', 'Sat 22:00-02:00 UTC'];
+    const maxDrainingPer = { 'topology.kubernetes.io/zone': 1, pool: 999999 };
+    const objects = await render(app, {
+      agent: agentOn(app),
+      coordinator: { windows, maxDrainingPer },
+    });
+    expect(containerOf(objects, app === 'openstack' ? 'agent' : 'coordinator').args).toEqual(
+      expect.arrayContaining([
+        ...windows.map((window) => `--window=${window}`),
+        ...['--max-draining-per=topology.kubernetes.io/zone=1', '--max-draining-per=pool=999999'],
+      ]),
+    );
+  });
 
   test("on AWS it gets its own values, the agent's actions and its own role", async () => {
     const roleArn = 'arn:aws:iam::123456789012:role/coordinator';
@@ -77,7 +114,7 @@ describe('rendered', () => {
   test.for([
     [{ enabled: true }, true],
     [{ enabled: true, dryRun: true }, false],
-    [{}, false],
+    [{ enabled: false }, false],
   ])('beside %j, agents wait for turns: %s', async ([coordinator, waits]) => {
     const objects = await render('azure', { agent: { enabled: true }, coordinator });
     const { command, args } = containerOf(objects, 'agent');
@@ -89,6 +126,11 @@ describe('rendered', () => {
       '--optimize-for-size',
       '/app/main.js',
     ]);
+  });
+
+  test('starts Node with the small young heap that its memory was measured with', async () => {
+    const { command } = containerOf(await render('aws', {}), 'coordinator');
+    expect(command).toEqual(['node', '--max-semi-space-size=8', '/app/main.js']);
   });
 
   test('on OpenStack it is the agent, under either name or both', async () => {
@@ -134,7 +176,7 @@ describe.concurrent('installed', () => {
     const patch = (body) => attempt('PATCH', path, body);
     await expect
       .poll(() => patch({ metadata: { labels: { role: 'admin' } } }), { interval: 250 })
-      .toMatch('only the labels');
+      .toMatch('only the label');
     return patch;
   }
 
@@ -156,7 +198,7 @@ describe.concurrent('installed', () => {
       secret(release.namespace, 'hook', { url: receiver.url, key: 'A'.repeat(32) }),
     );
     await release.install({
-      ...alone({}, { ...machine.values, onMaintenance: 'drain', maintenanceLead: '1h' }),
+      ...alone({}, machine.values),
       notify: { secret: { name: 'hook', signingKey: 'key' }, clusterName: 'prod-7' },
     });
     await plane.patch(path, { spec: { taints: [THEIRS] } });
@@ -171,7 +213,6 @@ describe.concurrent('installed', () => {
 
     machine.reboot();
     await web.stopping();
-    expect((await plane.get(path)).metadata.labels).toHaveProperty([TURN]);
     await web.finish();
     await becomes(plane, path, 'Drained');
     await createPod(plane, 'web', { namespace, nodeName: 'elsewhere', owner: 'ReplicaSet' });
@@ -204,6 +245,32 @@ describe.concurrent('installed', () => {
     expect(await release.refusals('agent')).toEqual([]);
   });
 
+  test("beside another cloud's in one namespace, each leads and drains only its own", async (context) => {
+    const { expect } = context;
+    // Any coordinator of the other tests would take this Node too.
+    const plane = await startControlPlane();
+    context.onTestFinished(plane.stop);
+    const azure = await newRelease(plane, 'azure', context);
+    const aws = await newRelease(plane, 'aws', context, 'restricted', azure.namespace);
+    const node = { providerID: 'aws:///eu-west-1a/i-1' };
+    const machine = await startMachine(plane, 'aws', aws.namespace, context, node);
+    await azure.install(alone());
+    await aws.install(alone({}, { ...machine.values, hostNetwork: false }));
+    await azure.start('coordinator');
+    const namespace = await plane.createNamespace();
+    const web = await createPod(plane, 'web', { namespace, nodeName: machine.nodeName });
+
+    // The agent takes over, since the only coordinator is the other cloud's.
+    await aws.start('agent', machine);
+    machine.terminate();
+    await web.stopping();
+    const leader = await aws.start('coordinator');
+    await expect.poll(async () => (await scrape(leader)).bellwether_leader).toBe(1);
+    const written = await plane.writes({ user: azure.userOf('coordinator') });
+    expect(written).not.toEqual([]);
+    expect(written.filter(({ uri }) => !uri.includes('/leases'))).toEqual([]);
+  });
+
   // Nothing is run from these releases.
   test.for([
     ['no cloud flag', {}],
@@ -219,8 +286,10 @@ describe.concurrent('installed', () => {
     await plane.patch(path, { spec: { taints: [THEIRS] } });
     const patch = await patchesOf(release, path, context);
     const taints = (...list) => patch({ spec: { taints: list } });
-    const setReady = (status) =>
-      plane.patch(`${path}/status`, { status: { conditions: [{ type: 'Ready', status }] } });
+    const setReady = (status, ...more) =>
+      plane.patch(`${path}/status`, {
+        status: { conditions: [{ type: 'Ready', status }, ...more] },
+      });
     const withCloud = (objection) => (own.region ? /^allowed$/ : objection);
 
     expect(await taints(THEIRS, MAINTENANCE)).toBe('allowed');
@@ -229,9 +298,11 @@ describe.concurrent('installed', () => {
     expect(await taints()).toMatch('may remove only');
     await setReady('True');
     expect(await taints(THEIRS, OUT_OF_SERVICE)).toMatch('may add only');
+    await setReady('True', { type: 'Terminating', status: 'True' });
+    expect(await taints(THEIRS, OUT_OF_SERVICE)).toMatch(withCloud('may add only'));
     await setReady('Unknown');
     expect(await taints(THEIRS, OUT_OF_SERVICE)).toMatch(withCloud('may add only'));
-    expect(await patch({ spec: { unschedulable: true } })).toMatch(withCloud('may only undo'));
+    expect(await patch({ spec: { unschedulable: true } })).toBe('allowed');
 
     await plane.patch(path, { spec: { unschedulable: true, taints: [THEIRS, OUT_OF_SERVICE] } });
     expect(await patch({ spec: { unschedulable: null, taints: [THEIRS] } })).toBe('allowed');

@@ -1,12 +1,12 @@
 // The values by which a chart is fitted to a cluster's conventions.
-import { appendFile, cp } from 'node:fs/promises';
+import { appendFile, cp, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { runProgram, scratchDirectory } from '@bellwether/testkit';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { parse } from 'yaml';
 import { ROOT } from '../../setup/shell.js';
-import { agentOn, APPS, chartOf, helm, readDoc, render } from './helm.ts';
-import { containerOf, ofKind, podOf } from './objects.ts';
+import { agentOn, APPS, chartOf, helm, only, readDoc, render } from './helm.ts';
+import { containerOf, ofKind, podOf, rightsIn } from './objects.ts';
 
 const workloadsIn = (objects) => ofKind(objects, 'Deployment', 'DaemonSet');
 const everything = (app) => ({ agent: agentOn(app), coordinator: { enabled: true } });
@@ -48,18 +48,21 @@ test.for([true, false])(
   'a named service account gets the rights and the policy; create: %s',
   async (create) => {
     const annotations = create ? { a: 'b' } : {};
-    const objects = await render('azure', {
-      controller: { enabled: false },
-      agent: { enabled: true, serviceAccount: { create, name: 'mine', annotations } },
-    });
+    const objects = await render(
+      'azure',
+      only('agent', { serviceAccount: { create, name: 'mine', annotations } }),
+    );
     expect(ofKind(objects, 'ServiceAccount')).toMatchObject(
       create ? [{ metadata: { name: 'mine', annotations } }] : [],
     );
     expect(podOf(objects).spec.serviceAccountName).toBe('mine');
     const bindings = ofKind(objects, 'RoleBinding', 'ClusterRoleBinding');
     expect(bindings.flatMap(({ subjects }) => subjects[0].name)).toEqual(['mine', 'mine']);
-    const [{ spec }] = ofKind(objects, 'ValidatingAdmissionPolicy');
-    expect(spec.matchConditions[0].expression).toContain("'system:serviceaccount:bellwether:mine'");
+    for (const { spec } of ofKind(objects, 'ValidatingAdmissionPolicy')) {
+      expect(spec.matchConditions[0].expression).toContain(
+        "'system:serviceaccount:bellwether:mine'",
+      );
+    }
   },
 );
 
@@ -115,7 +118,7 @@ test.for([
 
 test("Azure's token is projected only when asked for, and then needs no webhook", async () => {
   const podWith = async (workloadIdentity) =>
-    podOf(await render('azure', { controller: { workloadIdentity } }));
+    podOf(await render('azure', only('controller', { workloadIdentity })));
   const variablesOf = ({ spec }) =>
     Object.fromEntries(spec.containers[0].env.map(({ name, value }) => [name, value]));
   const ids = { clientId: 'client', tenantId: 'tenant' };
@@ -137,7 +140,7 @@ test("Azure's token is projected only when asked for, and then needs no webhook"
   expect(own.metadata.labels).not.toHaveProperty(['azure.workload.identity/use']);
 });
 
-test('a new build of the same version rolls every pod, and the same build none', async () => {
+test('a new build of the same version has another image, and the same build the same', async () => {
   const scratch = scratchDirectory();
   onTestFinished(scratch.remove);
   const app = join(scratch.path, 'aws');
@@ -153,62 +156,146 @@ test('a new build of the same version rolls every pod, and the same build none',
   const before = await podsOf(chartOf('aws'));
   expect(before).toHaveLength(3);
   expect(await rebuilt()).toEqual(before);
-  await appendFile(join(app, 'dist/main.js'), '\n// changed\n');
-  for (const pod of await rebuilt()) expect(before).not.toContainEqual(pod);
+  const images = new Set([before[0].spec.containers[0].image]);
+  for (const file of ['main.js', 'THIRD-PARTY-LICENSES.txt']) {
+    await appendFile(join(app, 'dist', file), '\n');
+    for (const { spec } of await rebuilt()) images.add(spec.containers[0].image);
+  }
+  expect(images.size).toBe(3);
 });
 
 describe('the notes', () => {
   const notesOf = async (app, values) =>
     (await helm(['install', 'one', chartOf(app), '--dry-run=client'], values)).split('NOTES:')[1];
 
-  test.for(APPS)('of %s say what comes next', async (app) => {
+  test.for([
+    ['aws', 'lifecycle hook'],
+    ['azure', 'terminateNotificationProfile'],
+    ['openstack', 'take turns'],
+  ])('of %s say what is protected, and what comes next', async ([app, advice]) => {
     const notes = await notesOf(app, { agent: agentOn(app) });
     expect(notes).toContain(`kubectl get ${app}checks -A`);
-    expect(notes).toContain('set agent.action=drain');
+    expect(notes).toMatch(
+      /drained for a termination\s+drained for maintenance\s+only given a Node condition for a/,
+    );
+    expect(notes).toContain('once its replacement is ready');
+    expect(notes).toContain(advice);
     expect(notes.includes('enforce=privileged')).toBe(app === 'aws');
   });
 
-  test.for([true, false])('warn of drains that take no turns; coordinator: %s', async (enabled) => {
-    const agent = { enabled: true, onMaintenance: 'drain' };
-    const notes = await notesOf('azure', { agent, coordinator: { enabled } });
-    expect(notes).toContain('drain it for maintenance');
-    expect(notes.includes('all drain at once')).toBe(!enabled);
+  const hooks = { region: 'eu-west-1', pollCloud: true, lifecycleHooks: ['down'] };
+  test.for([
+    ['azure', { coordinator: { enabled: false } }, 'all drain at once', true],
+    ['azure', {}, 'all drain at once', false],
+    ['azure', { coordinator: { admissionPolicy: false } }, 'replacePods is off without', true],
+    ['azure', { notify: { secret: { name: 'hook' } } }, 'Nobody is told', false],
+    ['aws', { coordinator: hooks }, 'One step is left', false],
+    ['openstack', {}, 'No node is protected yet', true],
+  ])('of %s with %j say "%s": %s', async ([app, values, text, isSaid]) => {
+    expect((await notesOf(app, values)).includes(text)).toBe(isSaid);
   });
+});
+
+test.for(APPS)('on %s it sees OpenShift, and fits it with no value', async (app) => {
+  const objects = await render(app, everything(app), chartOf(app), [
+    '--api-versions=security.openshift.io/v1',
+  ]);
+  for (const {
+    kind,
+    spec: {
+      template: { spec },
+    },
+  } of workloadsIn(objects)) {
+    expect(spec.securityContext).toEqual({
+      runAsNonRoot: true,
+      seccompProfile: { type: 'RuntimeDefault' },
+    });
+    expect([spec.hostNetwork ?? false, spec.containers[0].ports[0].containerPort]).toEqual(
+      kind === 'DaemonSet' ? [true, 9735] : [false, 8080],
+    );
+  }
+  const constraint = 'bellwether use securitycontextconstraints';
+  expect(rightsIn(objects).includes(constraint)).toBe(app !== 'openstack');
+  expect(rightsIn(await render(app, everything(app)))).not.toContain(constraint);
+});
+
+test('for AKS Automatic no pod tolerates every taint, or that of its system nodes', async () => {
+  const objects = await render('azure', { aksAutomatic: true });
+  const keysOf = (component) => podOf(objects, component).spec.tolerations.map(({ key }) => key);
+  expect(keysOf('agent')).toEqual(['kubernetes.azure.com/scalesetpriority']);
+  expect(keysOf('coordinator')).toEqual(['node-role.kubernetes.io/control-plane']);
+});
+
+test("all three are one chart's dependencies, under other names, as they are alone", async () => {
+  const parent = scratchDirectory();
+  onTestFinished(parent.remove);
+  const dependencies = APPS.map((app) => ({
+    name: `bellwether-${app}`,
+    version: '*',
+    alias: `${app}Nodes`,
+    condition: `${app}Nodes.enabled`,
+  }));
+  const chart = { apiVersion: 'v2', name: 'platform', version: '1.0.0', dependencies };
+  const valuesOf = (app) => ({
+    fullnameOverride: `bellwether-${app}`,
+    controller: { clusterApi: true },
+    agent: { ...agentOn(app), podSecurityContext: { runAsUser: null } },
+  });
+  const values = Object.fromEntries(
+    APPS.map((app) => [`${app}Nodes`, { enabled: true, ...valuesOf(app) }]),
+  );
+  await writeFile(join(parent.path, 'Chart.yaml'), JSON.stringify(chart));
+  await writeFile(join(parent.path, 'values.yaml'), JSON.stringify(values));
+  for (const app of APPS) {
+    await cp(chartOf(app), join(parent.path, 'charts', `bellwether-${app}`), { recursive: true });
+  }
+
+  const essenceOf = (objects) =>
+    [
+      ...ofKind(objects, 'Role', 'ClusterRole').map(({ metadata, rules }) => [
+        metadata.name,
+        rules,
+      ]),
+      ...workloadsIn(objects).map(
+        ({
+          metadata,
+          spec: {
+            template: { spec },
+          },
+        }) => [
+          metadata.name,
+          [spec.containers, spec.hostNetwork, spec.securityContext.runAsUser ?? null],
+        ],
+      ),
+    ].sort(([a], [b]) => a.localeCompare(b));
+  const alone = await Promise.all(APPS.map((app) => render(app, valuesOf(app))));
+  expect(essenceOf(await render('aws', {}, parent.path))).toEqual(essenceOf(alone.flat()));
+
+  const off = { enabled: false };
+  const azure = await render(
+    'aws',
+    { awsNodes: off, openstackNodes: off, azureNodes: { fullnameOverride: '' } },
+    parent.path,
+  );
+  expect(
+    workloadsIn(azure)
+      .map(({ metadata }) => metadata.name)
+      .sort(),
+  ).toEqual(
+    ['agent', 'controller', 'coordinator'].map((name) => `bellwether-aws-azurenodes-${name}`),
+  );
 });
 
 describe("the manual's values", () => {
   const blocksIn = (text) =>
     [...text.matchAll(/```yaml\n(.*?)```/gs)].map(([, yaml]) => parse(yaml));
 
-  test.for(['install.md', 'migrating.md'])('in %s are accepted', async (page) => {
-    const blocks = blocksIn(readDoc(page));
-    expect(blocks).not.toEqual([]);
-    for (const values of blocks) expect(workloadsIn(await render('aws', values))).not.toEqual([]);
-  });
-
-  test.for(APPS)('for OpenShift leave the user to it, on %s', async (app) => {
-    const [values] = blocksIn(readDoc('install.md').split('\n## OpenShift')[1]);
-    const agent = agentOn(app, values.agent);
-    if (app === 'openstack') {
-      delete agent.hostNetwork;
-      delete values.coordinator;
-    }
-    const objects = await render(app, {
-      ...values,
-      agent,
-      coordinator: { ...values.coordinator, enabled: true },
-    });
-    for (const {
-      kind,
-      spec: {
-        template: { spec },
-      },
-    } of workloadsIn(objects)) {
-      expect(spec.securityContext).toEqual({
-        runAsNonRoot: true,
-        seccompProfile: { type: 'RuntimeDefault' },
-      });
-      expect(spec.hostNetwork ?? false).toBe(kind === 'DaemonSet');
-    }
-  });
+  test.for(['install.md', 'maintenance.md', 'aws-nodes.md', 'alerts.md', 'migrating.md'])(
+    'in %s are accepted',
+    async (page) => {
+      const blocks = blocksIn(readDoc(page));
+      expect(blocks).not.toEqual([]);
+      for (const values of blocks) expect(workloadsIn(await render('aws', values))).not.toEqual([]);
+    },
+  );
 });

@@ -28,8 +28,15 @@ export const helm = (args, values = {}) =>
   run('helm', [...args, '--values=-'], JSON.stringify(values));
 
 /** The objects of a release that is named after its chart, in the namespace `bellwether`. */
-export async function render(app, values?, chart = chartOf(app)) {
-  const args = ['template', `bellwether-${app}`, chart, '--namespace=bellwether'];
+export async function render(app, values?, chart = chartOf(app), flags = []) {
+  const args = [
+    'template',
+    `bellwether-${app}`,
+    chart,
+    '--namespace=bellwether',
+    '--no-hooks',
+    ...flags,
+  ];
   return parseAllDocuments(await helm(args, values)).flatMap((document) => document.toJS() ?? []);
 }
 
@@ -38,4 +45,14 @@ export const agentOn = (app, values = {}) => ({
   enabled: true,
   ...(app === 'openstack' && { cloudsSecret: 'clouds' }),
   ...values,
+});
+
+const off = { enabled: false };
+
+/** The values of a release that has one component, and no other. */
+export const only = (component, values = {}) => ({
+  controller: off,
+  agent: off,
+  coordinator: off,
+  [component]: { enabled: true, ...values },
 });

@@ -5,7 +5,7 @@ import { conditionOf, scrape, waitFor } from '@bellwether/testkit';
 import { test } from 'vitest';
 import { becomes, startCloud, startMachine } from './clouds.ts';
 import { fetchFrom, newRelease, usePlane } from './cluster.ts';
-import { readChartFile, readDoc, run } from './helm.ts';
+import { only, readChartFile, readDoc, run } from './helm.ts';
 
 const suite = usePlane();
 
@@ -23,17 +23,25 @@ test.concurrent(
   async (context) => {
     const { expect } = context;
     const { plane } = suite;
-    // OpenStack's agent has every metric of the others, and more.
+    // OpenStack's agent has every metric of the others, but for that of AWS's hooks.
     const cloud = await startCloud('openstack', context);
     const release = await newRelease(plane, 'openstack', context);
     const machine = await startMachine(plane, 'openstack', release.namespace, context);
     await release.install({ agent: machine.values, monitoring: { dashboard: true } });
+    const aws = await startCloud('aws', context);
+    const { region, secretData } = aws.simulator.addAccount();
+    const hooks = await newRelease(plane, 'aws', context);
+    await hooks.install(only('coordinator', { region, pollCloud: true, lifecycleHooks: ['down'] }));
     const programs = await Promise.all([
       release.start('controller', cloud),
-      release.start('agent', machine),
+      release.start('agent', { env: machine.env }),
+      hooks.start('coordinator', {
+        env: { ...aws.env, ...secretData },
+      }),
     ]);
     await becomes(plane, (await cloud.addCheck(plane, 'default')).path, 'Ready');
     const broken = await cloud.addCheck(plane, release.namespace, { spec: { interval: '1s' } });
+    await becomes(plane, broken.path, 'Ready');
     broken.account.put('degraded');
     machine.terminate();
     await becomes(plane, machine.path, 'Terminating');
@@ -41,7 +49,7 @@ test.concurrent(
     const texts = await Promise.all(
       programs.map(async (program) => (await fetchFrom(program, '/metrics')).text()),
     );
-    const documented = readDoc('monitoring.md').match(/(?<=^\| `)bellwether_\w+/gm);
+    const documented = readDoc('reference/metrics.md').match(/(?<=^\| `)bellwether_\w+/gm);
     expect(new Set(documented)).toEqual(
       new Set(texts.join('').match(/(?<=^# TYPE )bellwether_\w+/gm)),
     );
@@ -110,7 +118,7 @@ test.concurrent("Argo CD's script follows a check through its life", async (cont
     });
     expect(await healthOf(check)).toBe(`${health}: ${ready(check).message}`);
   }
-  const waiting = 'Progressing: Waiting for the controller to probe it.';
+  const waiting = 'Progressing: Waiting for the controller to look at it.';
 
   expect(await healthOf(await plane.get(path))).toBe(waiting);
   account.put('pending');

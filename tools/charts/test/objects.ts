@@ -14,6 +14,13 @@ export const containerOf = (objects, component?) => podOf(objects, component).sp
 export const rightsIn = (objects) =>
   ofKind(objects, 'Role', 'ClusterRole').flatMap(({ metadata: { namespace = '*' }, rules }) =>
     rules.flatMap(({ resources, verbs }) =>
-      verbs.map((verb) => `${namespace} ${verb} ${resources}`),
+      resources.flatMap((resource) => verbs.map((verb) => `${namespace} ${verb} ${resource}`)),
     ),
   );
+
+/** Those rights, from lines such as `* get,list nodes`. */
+export const rights = (...lines) =>
+  lines.flatMap((line) => {
+    const [namespace, verbs, resource] = line.split(' ');
+    return verbs.split(',').map((verb) => `${namespace} ${verb} ${resource}`);
+  });

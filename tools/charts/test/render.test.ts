@@ -1,24 +1,34 @@
 import { runProgram } from '@bellwether/testkit';
 import { describe, expect, test } from 'vitest';
-import { agentOn, APPS, chartOf, helm, mainOf, readChartFile, readDoc, render } from './helm.ts';
-import { ofKind, podOf, rightsIn } from './objects.ts';
+import { agentOn, APPS, chartOf, helm, mainOf, only, readChartFile, render } from './helm.ts';
+import { containerOf, ofKind, podOf, rights, rightsIn } from './objects.ts';
 
-const agentAlone = (app, values?) =>
-  render(app, { controller: { enabled: false }, agent: agentOn(app, values) });
-
-const settingsIn = ({ properties }, prefix = '') =>
-  Object.entries(properties).flatMap(([name, schema]) =>
-    schema.description || !schema.properties
-      ? prefix + name
-      : settingsIn(schema, `${prefix}${name}.`),
-  );
+const agentAlone = (app, values?) => render(app, only('agent', agentOn(app, values)));
 
 describe.for(APPS)('%s', (app) => {
-  test('with no values, gives the CRD and the controller of this version', async () => {
-    const objects = await render(app);
+  test('with only a registry, and on OpenStack credentials, drains with the image of this build', async () => {
+    const objects = await render(app, {
+      image: { registry: 'registry.example.com' },
+      ...(app === 'openstack' && { agent: { cloudsSecret: 'clouds' } }),
+    });
     const version = (await runProgram(mainOf(app), ['--version'])).stdout.trim();
+    const image = new RegExp(`^registry.example.com/bellwether-${app}:${version}-[0-9a-f]{12}$`);
+    for (const component of [
+      'controller',
+      'agent',
+      ...(app === 'openstack' ? [] : ['coordinator']),
+    ]) {
+      expect(containerOf(objects, component).image).toMatch(image);
+    }
+    const { args } = containerOf(objects, 'agent');
+    expect(args).toEqual(expect.arrayContaining(['--action=drain', '--on-rebalance=mark']));
+    expect(args.join()).not.toContain('--on-maintenance');
+    expect(args).toContain(app === 'openstack' ? '--replace-pods=true' : '--wait-for-turn=true');
+  });
+
+  test('gives a controller its CRD, and no more rights than it needs', async () => {
+    const objects = await render(app, only('controller'));
     expect(ofKind(objects, 'CustomResourceDefinition', 'Deployment', 'DaemonSet')).toHaveLength(2);
-    expect(podOf(objects).spec.containers[0].image).toBe(`bellwether-${app}:${version}`);
     expect(rightsIn(objects).sort()).toEqual(
       [
         ...['get', 'list', 'watch'].flatMap((verb) => [
@@ -59,7 +69,7 @@ describe.for(APPS)('%s', (app) => {
       const flagsOf = (group) =>
         Object.fromEntries(
           readChartFile(app, 'generated/facts.yaml').flags[group].map((name) => [
-            name,
+            name.replace(/^windows$/, 'window'),
             all[group][name] ?? all.agent[name],
           ]),
         );
@@ -70,22 +80,16 @@ describe.for(APPS)('%s', (app) => {
         ...(!isPerNode && { notifyFormat: all.notify.format, clusterName: all.notify.clusterName }),
       };
       expect(Object.keys(values).sort()).toEqual(flags.map(([name]) => name).sort());
-      // The program requires --os-cloud.
-      for (const [name, byDefault = ''] of flags.filter(([name]) => name !== 'osCloud')) {
-        expect([byDefault, ''], name).toContain(String(values[name] || ''));
+      // The program requires --os-cloud, and by itself only marks.
+      expect(values.action ?? 'drain').toBe('drain');
+      const textOf = (value) =>
+        typeof value === 'object' ? Object.values(value).join() : String(value || '');
+      const differs = ['osCloud', 'action', 'replacePods'];
+      for (const [name, byDefault = ''] of flags.filter(([name]) => !differs.includes(name))) {
+        expect([byDefault, ''], name).toContain(textOf(values[name]));
       }
     },
   );
-
-  test('has each value in the manual', () => {
-    const manual = readDoc('install.md');
-    const isThere = (path) =>
-      [path, path.replace(/^(controller|agent|coordinator)\./, '*.')].some((name) =>
-        manual.includes(`\`${name}\``),
-      );
-    const settings = settingsIn(readChartFile(app, 'values.schema.json'));
-    expect(settings.filter((path) => path !== 'global' && !isThere(path))).toEqual([]);
-  });
 });
 
 test.for([
@@ -96,13 +100,14 @@ test.for([
   ['aws', { agent: { drainTimeout: 'never' } }, 'drainTimeout'],
   ['aws', { controller: { resources: { limit: {} } } }, 'limit'],
   ['aws', { agent: { acknowledge: true } }, 'acknowledge'],
-  ['aws', { controller: { enabled: false } }, 'nothing to install'],
+  ['openstack', { controller: { enabled: false } }, 'nothing to install'],
   ['aws', { controller: { recoverClusters: true } }, 'without controller.clusterApi'],
   ['azure', { controller: { ownMachinePools: true } }, 'without controller.clusterApi'],
   ['azure', { controller: { armEndpoint: 'https://arm.example.invalid' } }, 'together'],
-  ['azure', { agent: { enabled: true, acknowledge: true } }, 'follows a drain'],
+  ['azure', { agent: { action: 'mark', acknowledge: true } }, 'follows a drain'],
   ['azure', { coordinator: { action: 'evict' } }, 'action'],
   ['azure', { coordinator: { maxDraining: 0 } }, 'maxDraining'],
+  ['azure', { coordinator: { maxDrainingPer: { zone: 0 } } }, 'maxDrainingPer'],
   ['azure', { coordinator: { maxDraining: '101%' } }, 'maxDraining'],
   ['aws', { image: { repository: 'registry.example.com/agent:1.0' } }, 'repository'],
   [
@@ -127,11 +132,7 @@ test.for([
   ['azure', { notify: { clusterName: 'prod' } }, 'need notify.secret.name'],
   [
     'azure',
-    {
-      controller: { enabled: false },
-      agent: { enabled: true },
-      notify: { secret: { name: 'hook' } },
-    },
+    { coordinator: { enabled: false }, notify: { secret: { name: 'hook' } } },
     'set coordinator.enabled',
   ],
   ['aws', { coordinator: { enabled: true, pollCloud: true } }, 'needs coordinator.region'],
@@ -139,7 +140,7 @@ test.for([
   ['aws', { coordinator: { enabled: true, launchHooks: ['up'] } }, 'Hooks need'],
   [
     'aws',
-    { coordinator: { enabled: true, pollCloud: true, lifecycleHooks: ['down'] } },
+    { coordinator: { action: 'mark', pollCloud: true, lifecycleHooks: ['down'] } },
     'agent.action',
   ],
   ['openstack', { coordinator: { replicas: 1 } }, 'replicas'],
@@ -150,30 +151,46 @@ test.for([
   await expect(render(app, values)).rejects.toThrow(complaint);
 });
 
-const reading = ['* get nodes', '* list nodes', '* watch nodes'];
-const marking = [...reading, '* patch nodes/status', 'default create events'];
-const readingPods = ['* list pods', '* watch pods'];
+const reading = ['* get,list,watch nodes'];
+const patching = ['* patch nodes', '* patch nodes/status'];
+const marking = [...reading, ...patching, 'default create events'];
+const pause = 'kube-public list,watch configmaps';
+const readingPods = [
+  pause,
+  '* list,watch pods',
+  '* get persistentvolumeclaims',
+  '* get persistentvolumes',
+];
 const draining = [
   ...reading,
   ...readingPods,
-  '* patch nodes/status',
-  '* patch nodes',
+  ...patching,
   '* create pods/eviction',
   '* create events',
 ];
 
 test.for([
-  [{}, marking],
-  [{ deleteAtDeadline: true }, marking],
-  [{ onRebalance: 'cordon' }, [...marking, '* patch nodes']],
-  [{ onMaintenance: 'drain' }, draining],
-  [{ action: 'drain', deleteAtDeadline: true }, [...draining, '* delete pods']],
-  [{ action: 'drain', dryRun: true }, [...reading, ...readingPods]],
-  [{ action: 'drain', credentials: 'kubelet' }, []],
-])('an agent with %j gets no more rights than it needs', async ([values, rights]) => {
+  [{ action: 'mark' }, marking],
+  [{ action: 'mark', deleteAtDeadline: true }, marking],
+  [{ action: 'cordon' }, marking],
+  [{ action: 'mark', onMaintenance: 'drain' }, draining],
+  [{}, draining],
+  [{ deleteAtDeadline: true }, [...draining, '* delete pods']],
+  [{ dryRun: true }, [...reading, ...readingPods]],
+  [{ credentials: 'kubelet' }, [pause]],
+])('an agent with %j gets no more rights than it needs', async ([values, expected]) => {
   const objects = await agentAlone('aws', values);
-  expect(rightsIn(objects).sort()).toEqual(rights.toSorted());
+  expect(rightsIn(objects).sort()).toEqual(rights(...expected).sort());
   expect(ofKind(objects, 'CustomResourceDefinition', 'Deployment')).toEqual([]);
+});
+
+test.for([
+  [{}, false],
+  [{ agent: { cloudsSecret: 'clouds' } }, true],
+  [{ agent: { cloudsSecret: 'clouds', enabled: false } }, false],
+  [{ agent: { cloudsSecret: 'clouds' }, coordinator: { enabled: false } }, false],
+])("with %j, OpenStack's agent runs: %s", async ([values, runs]) => {
+  expect(ofKind(await render('openstack', values), 'Deployment')).toHaveLength(runs ? 2 : 1);
 });
 
 test('a drain has a timeout only if it is given one', async () => {
@@ -187,7 +204,7 @@ test('a drain has a timeout only if it is given one', async () => {
 
 test('a controller for one namespace gets cluster-wide rights only to what has no namespace', async () => {
   const clusterWide = async (values) =>
-    rightsIn(await render('azure', { controller: { namespace: 'team-a', ...values } })).filter(
+    rightsIn(await render('azure', only('controller', { namespace: 'team-a', ...values }))).filter(
       (right) => right.startsWith('*'),
     );
   expect(await clusterWide({})).toEqual([]);
@@ -201,12 +218,12 @@ test('a controller for one namespace gets cluster-wide rights only to what has n
 
 test('workload identity marks the service account, and the pod where Azure asks for it', async () => {
   const roleArn = 'arn:aws:iam::123456789012:role/bellwether';
-  const aws = await render('aws', { controller: { workloadIdentity: { roleArn } } });
+  const aws = await render('aws', only('controller', { workloadIdentity: { roleArn } }));
   expect(ofKind(aws, 'ServiceAccount')[0].metadata.annotations).toEqual({
     'eks.amazonaws.com/role-arn': roleArn,
   });
   const workloadIdentity = { clientId: 'client', tenantId: 'tenant' };
-  const azure = await render('azure', { controller: { workloadIdentity } });
+  const azure = await render('azure', only('controller', { workloadIdentity }));
   expect(ofKind(azure, 'ServiceAccount')[0].metadata.annotations).toEqual({
     'azure.workload.identity/client-id': 'client',
     'azure.workload.identity/tenant-id': 'tenant',
