@@ -38,10 +38,13 @@ const layers = [
   'nodes',
   'clusterapi',
   'cli',
+  'programs',
 ];
 
+/** The same holds for the folders of `nodes/`. */
+const nodeLayers = ['model', 'notices', 'plan', 'drain', 'coordinator'];
+
 const clientNode = { regex: '^@kubernetes/client-node', message: "Use core's kube/." };
-const coreRoot = { regex: '^@bellwether/core$', message: 'Use one of its smaller entry points.' };
 
 /**
  * `no-restricted-imports` does not see `import()`, so each pattern is a selector too.
@@ -59,12 +62,20 @@ const forbidImports = (...patterns) => ({
   ],
 });
 
-const layerRules = layers.map((layer, index) => {
-  const later = [...layers.slice(index + 1), 'entry', 'index', 'deprecated'];
-  const upward = {
-    regex: `^(\\.\\./)+(${later.join('|')})[/.]`,
-    message: `${layer}/ may import only from the folders before it: see docs/architecture.md.`,
-  };
+/**
+ * @param {string} layer
+ * @param {string[]} later
+ */
+const upwardFrom = (layer, later) => ({
+  regex: `^(\\.\\./)+(${later.join('|')})[/.]`,
+  message: `${layer}/ may import only from the folders before it: see docs/development/architecture.md.`,
+});
+
+/** @param {string} layer */
+const above = (layer) => [...layers.slice(layers.indexOf(layer) + 1), 'entry', 'index'];
+
+const layerRules = layers.map((layer) => {
+  const upward = upwardFrom(layer, above(layer));
   return {
     files: [`packages/core/src/${layer}/**`],
     ignores: tests,
@@ -72,8 +83,17 @@ const layerRules = layers.map((layer, index) => {
   };
 });
 
+const nodeLayerRules = nodeLayers.map((layer, index) => ({
+  files: [`packages/core/src/nodes/${layer}/**`],
+  ignores: tests,
+  rules: forbidImports(
+    upwardFrom(`nodes/${layer}`, [...nodeLayers.slice(index + 1), ...above('nodes')]),
+    clientNode,
+  ),
+}));
+
 export default defineConfig(
-  { ignores: ['**/dist', '.nx', '.cache', 'tools/compat/released'] },
+  { ignores: ['**/dist', '.nx', '.cache'] },
   js.configs.recommended,
   tseslint.configs.strictTypeChecked,
   {
@@ -100,9 +120,10 @@ export default defineConfig(
   {
     files: ['{apps,packages}/**'],
     ignores: ['packages/core/src/kube/**', 'packages/core/test/**'],
-    rules: forbidImports(clientNode, coreRoot),
+    rules: forbidImports(clientNode),
   },
   layerRules,
+  nodeLayerRules,
   {
     files: [...tests, '**/simulator/**'],
     rules: {

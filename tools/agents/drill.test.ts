@@ -38,7 +38,8 @@ async function worker(context) {
     namespace,
     traces,
     isUndone: () => context.expect.poll(traces, { timeout: 40_000 }).toEqual([]),
-    pod: (name, spec) => createPod(plane, name, { namespace, nodeName: node.name, spec }),
+    pod: (name, spec, owner) =>
+      createPod(plane, name, { namespace, nodeName: node.name, spec, owner }),
     async drill(args, input = '') {
       const all = ['drill', ...args, node.name, `--kubeconfig=${plane.kubeconfig}`];
       const result = await runProgram(mainOf('cli'), all, { input });
@@ -53,7 +54,7 @@ describe.concurrent('a drill', () => {
     const web = await node.pod('web', { terminationGracePeriodSeconds: 600 });
     await node.start(['--action=drain']);
 
-    const drilling = node.drill(['--in=20s'], 'y\n');
+    const drilling = node.drill(['--in=20s', '--force'], 'y\n');
     context.expect(await web.stopping()).toBe(600);
     context.expect(await node.condition('MaintenanceScheduled')).toMatchObject({ reason: 'Drill' });
     await web.finish();
@@ -73,7 +74,7 @@ describe.concurrent('a drill', () => {
     await createBudget(plane, { namespace: node.namespace, app: 'db' });
     await node.start(['--action=drain', '--delete-at-deadline']);
 
-    const { code, said } = await node.drill(['--in=12s', '--yes']);
+    const { code, said } = await node.drill(['--in=12s', '--yes', '--force']);
     context
       .expect(said)
       .toMatch(/db not evicted still there Held: The disruption budget db-.* did not fit/);
@@ -88,7 +89,7 @@ describe.concurrent('a drill', () => {
     const node = await worker(context);
     const web = await node.pod('web', { terminationGracePeriodSeconds: 600 });
     await node.start(['--action=drain']);
-    context.expect((await node.drill(['--in=12s', '--wait=false', '-y'])).code).toBe(0);
+    context.expect((await node.drill(['--in=12s', '--wait=false', '-y', '--force'])).code).toBe(0);
     await web.stopping();
 
     node.metadata.interrupt();
@@ -104,7 +105,7 @@ describe.concurrent('a drill', () => {
     const node = await worker(context);
     const web = await node.pod('web');
     await node.start(['--action=drain']);
-    const drilling = node.drill(['-y']);
+    const drilling = node.drill(['-y', '--force']);
     await web.stopping();
 
     node.metadata.interrupt();
@@ -113,6 +114,29 @@ describe.concurrent('a drill', () => {
     context
       .expect(await drilling)
       .toMatchObject({ code: 1, said: context.expect.stringContaining('has taken over') });
+  });
+
+  test('fails if a workload went dark, which an agent alone cannot see', async (context) => {
+    const node = await worker(context);
+    const db = await node.pod('db', {}, 'StatefulSet');
+    await node.start(['--action=drain', '--on-maintenance=mark']);
+    const drilling = node.drill(['--in=10s', '-y']);
+    await db.stopping();
+    await db.finish();
+    const { code, said } = await drilling;
+    context.expect(said).toMatch(/--on-maintenance is mark, so real maintenance would move no pod/);
+    context
+      .expect(said)
+      .toMatch(/No ready pod: StatefulSet \S+\/db for \d+s so far.* caused downtime/);
+    context.expect(code).toBe(1);
+  });
+
+  test('names what would be lost, and refuses without --force', async (context) => {
+    const node = await worker(context);
+    await node.pod('notes', { volumes: [{ name: 'scratch', emptyDir: {} }] });
+    const { code, said } = await node.drill(['-y']);
+    context.expect(said).toMatch(/notes, with the data in emptyDir scratch .*--force/);
+    context.expect([code, await node.traces()]).toEqual([2, []]);
   });
 
   test('says that an agent which only marks would move nothing', async (context) => {

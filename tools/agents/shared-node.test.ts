@@ -50,7 +50,7 @@ test('two agents on one Node withdraw only their own notices, and cleanup remove
     expect((await node.writes({ resource: 'nodes' })).length - before).toBeLessThanOrEqual(2);
     expect(await traces()).toEqual(wanted);
   }
-  const marked = ['Terminating=True', 'cordoned-for', 'unschedulable'];
+  const marked = ['Terminating=True', 'cordoned-for', 'drain-state', 'unschedulable'];
   const draining = [...marked, 'DrainInProgress=True', 'Drained=False'];
   const drained = [...marked, 'DrainInProgress=False', 'Drained=True'];
 

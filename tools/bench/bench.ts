@@ -1,5 +1,10 @@
 import { cpus, totalmem } from 'node:os';
 import { startControlPlane } from '@bellwether/testkit';
+import { provideWholeCluster } from '../setup/control-plane.js';
+import { costOfNotice } from './nodes/cost.ts';
+import { assess, coordinatorMemory, wave } from './nodes/wave.ts';
+import { turns } from './nodes/turns.ts';
+import { oneWindow } from './nodes/window.ts';
 import { agedAgents, idleAgents, noticeToMark } from './nodes/agents.ts';
 import { awsNames } from './aws-names.ts';
 import { azureLists } from './azure-lists.ts';
@@ -10,6 +15,7 @@ import { clouds } from './fleets.ts';
 import { hugeFleet } from './huge-fleet.ts';
 import { largeProject } from './nodes/large-project.ts';
 import { spotBurst } from './nodes/queue.ts';
+import { openStackNetworks } from './openstack-networks.ts';
 import { scale } from './scale.ts';
 import { unrelatedSecrets } from './secrets.ts';
 import { takeover } from './takeover.ts';
@@ -22,8 +28,18 @@ const benchmarks = new Map<string, (bench: Bench) => Promise<void>>([
   ['day', agedAgents],
   ['large-project', largeProject],
   ['drain', drain],
+  ['wave-100', (bench) => wave(bench, 100)],
+  ['wave-200', (bench) => wave(bench, 200)],
+  ['coordinator-memory', coordinatorMemory],
+  ['cost-node', (bench) => costOfNotice(bench, 1)],
+  ['cost-wave', (bench) => costOfNotice(bench, 10)],
+  ['window-room', (bench) => oneWindow(bench, { hasRoom: true })],
+  ['window-full', (bench) => oneWindow(bench, { hasRoom: false })],
+  ['turns', turns],
+  ['assess', assess],
   ...clouds.map((cloud) => [`scale-${cloud}`, (bench: Bench) => scale(bench, cloud)] as const),
   ['names-aws', awsNames],
+  ['networks-openstack', openStackNetworks],
   ['bound-clusters', boundClusters],
   ['huge-fleet', hugeFleet],
   ['queue', spotBurst],
@@ -35,8 +51,10 @@ const benchmarks = new Map<string, (bench: Bench) => Promise<void>>([
 /** They take up to an hour each. */
 const onlyByName = ['day', 'huge-fleet'];
 
+const needsControllers = /^(cost|window)-/;
+
 /** Runs those whose names start with one of `names`, or all. A missed target is a result, not an error. */
-export async function runBenchmarks(names: readonly string[]): Promise<number> {
+export async function runBenchmarks(names: readonly string[], share = 1): Promise<number> {
   const all = [...benchmarks.keys()];
   const unknown = names.find((name) => !all.some((known) => known.startsWith(name)));
   if (unknown !== undefined) {
@@ -48,6 +66,9 @@ export async function runBenchmarks(names: readonly string[]): Promise<number> {
   const memory = `${Math.round(totalmem() / 2 ** 30)} GiB`;
   console.log(`\nNode ${process.version}, ${cpus().length} × ${cpus()[0]?.model ?? ''}, ${memory}`);
 
+  if (share !== 1) console.log(`At --scale ${share}, a target that is met proves nothing.`);
+  const sized = (count: number) => Math.ceil(count * share);
+
   const figures: Figure[] = [];
   const report = (figure: Figure) => {
     figures.push(figure);
@@ -57,10 +78,12 @@ export async function runBenchmarks(names: readonly string[]): Promise<number> {
     const isNamed = names.some((wanted) => name.startsWith(wanted));
     if (names.length > 0 ? !isNamed : onlyByName.includes(name)) continue;
     console.log(`\n${name}`);
-    const plane = await startControlPlane({ audit: false });
+    const controllers = needsControllers.test(name);
+    if (controllers) await provideWholeCluster();
+    const plane = await startControlPlane({ audit: false, controllers });
     const cleanups: (() => unknown)[] = [plane.stop];
     try {
-      await run({ plane, report, onCleanup: (cleanup) => cleanups.unshift(cleanup) });
+      await run({ plane, sized, report, onCleanup: (cleanup) => cleanups.unshift(cleanup) });
     } finally {
       for (const cleanup of cleanups) await cleanup();
     }

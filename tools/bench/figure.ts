@@ -11,6 +11,8 @@ export interface Figure {
 /** What a benchmark works with. The control plane is its own, and keeps no audit log. */
 export interface Bench {
   plane: ControlPlane;
+  /** A count, cut down by `--scale`. Only the benchmarks of drains in a cluster ask. */
+  sized: (count: number) => number;
   report: (figure: Figure) => void;
   /** Registers work for the end of the benchmark. The last registered runs first. */
   onCleanup: (cleanup: () => unknown) => void;

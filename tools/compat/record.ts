@@ -3,13 +3,8 @@ import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Document, isCollection, visit } from 'yaml';
 import { mainOf } from '../setup/apps.js';
-import { ROOT } from '../setup/shell.js';
 import { readCommands } from './commands.ts';
 import { readAlerts, readCrd, readValues } from './facts.ts';
-import { flattenTypes } from './flatten-types.ts';
-
-const save = (name: string, text: string) =>
-  writeFileSync(join(import.meta.dirname, 'released', name), text);
 
 /** One line for each flag and field. */
 function saveYaml(name: string, record: object): void {
@@ -20,10 +15,10 @@ function saveYaml(name: string, record: object): void {
       if (isCollection(value) && depth === 3) value.flow = true;
     },
   });
-  save(name, document.toString({ lineWidth: 0, singleQuote: true }));
+  const text = document.toString({ lineWidth: 0, singleQuote: true });
+  writeFileSync(join(import.meta.dirname, 'released', name), text);
 }
 
-save('core.d.ts', flattenTypes(join(ROOT, 'packages/core/dist/index.d.ts')));
 saveYaml('cli.yaml', { commands: await readCommands(mainOf('cli')) });
 for (const cloud of ['aws', 'azure', 'openstack']) {
   saveYaml(`${cloud}.yaml`, {

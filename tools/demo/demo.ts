@@ -1,6 +1,8 @@
 import { constants } from 'node:os';
 import { runProgram, startControlPlane, type ControlPlane } from '@bellwether/testkit';
 import { mainOf } from '../setup/apps.js';
+import { provideWholeCluster } from '../setup/control-plane.js';
+import { SetupError } from '../setup/shell.js';
 import type { DemoOptions } from './options.js';
 import type { Scene } from './scene.ts';
 import { createSceneContext } from './context.ts';
@@ -17,6 +19,21 @@ async function loadScene(file: URL): Promise<Scene> {
   const { default: scene } = (await import(file.href)) as { default?: Scene };
   if (!scene) throw new Error(`${file.pathname} must export a Scene as its default`);
   return scene;
+}
+
+/** With only envtest's programs, the scenes that need no more can still play. */
+async function playable(scenes: Scene[]): Promise<Scene[]> {
+  const others = scenes.filter(({ needsControllers }) => !needsControllers);
+  try {
+    if (others.length < scenes.length) await provideWholeCluster();
+    return scenes;
+  } catch (error) {
+    if (!(error instanceof SetupError) || others.length === 0) throw error;
+    for (const { title } of scenes.filter((scene) => !others.includes(scene))) {
+      console.log(`NOT SHOWN: "${title}", which needs the real scheduler. ${error.message}`);
+    }
+    return others;
+  }
 }
 
 /** Resolves with the shell's exit code for the signal. npm repeats Ctrl-C, so keep listening. */
@@ -48,10 +65,11 @@ function startScene(scene: Scene, plane: ControlPlane) {
 export async function playDemo(options: DemoOptions): Promise<number> {
   const interrupted = interruption();
   const began = performance.now();
-  const scenes = await Promise.all(options.scenes.map(loadScene));
+  const scenes = await playable(await Promise.all(options.scenes.map(loadScene)));
 
-  console.log('\nStarting a real etcd and kube-apiserver on loopback.');
-  const plane = await startControlPlane();
+  console.log('\nStarting a real Kubernetes control plane on loopback.');
+  const controllers = scenes.some(({ needsControllers }) => needsControllers);
+  const plane = await startControlPlane({ controllers });
   console.log('The cloud is simulated. The programs are the built ones, and every status below');
   console.log('is read back from the API server.');
 

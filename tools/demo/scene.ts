@@ -6,6 +6,8 @@ import type { ControlPlane, KubeObject, Program } from '@bellwether/testkit';
  */
 export interface Scene {
   title: string;
+  /** It takes the real scheduler and controller manager, which only conda-forge supplies. */
+  needsControllers?: boolean;
   play: (context: SceneContext) => Promise<void>;
 }
 

@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { readPackage } from '../build/contents.js';
+import { buildTagOf } from '../image/build.ts';
 import { ROOT, workspaceBin } from '../setup/shell.js';
 import { pushBase } from '../ship/base-images.ts';
 import { isolateBuildah } from '../ship/buildah.ts';
@@ -38,8 +38,7 @@ export async function buildImages(
   const context = join(guestRoot, 'bin');
   await sh(['buildah', 'build', `--file=${file}`, `--tag=${BUSYBOX}`, context], options);
 
-  const { version } = readPackage(join(ROOT, 'apps', app));
-  const images = { [app]: `${REGISTRY}/bellwether-${app}:${version}`, busybox: BUSYBOX };
+  const images = { [app]: `${REGISTRY}/bellwether-${app}:${buildTagOf(app)}`, busybox: BUSYBOX };
   const archives = join(dir, 'archives');
   await mkdir(archives);
   for (const [name, image] of Object.entries(images)) {

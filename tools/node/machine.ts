@@ -11,7 +11,10 @@ import { writeDisk, type DiskOptions } from './disk.ts';
 const HOST = '10.0.0.1';
 /** That of the Service. */
 export const API_SERVER_PORT = 443;
-const GUEST_SHELL = '10.0.0.15:23';
+const GUEST = '10.0.0.15';
+const SHELL_PORT = 23;
+/** Where a pod on the guest's own network can serve the tests. */
+export const SERVICE_PORT = 8080;
 const SHELL_TIMEOUT_MS = 120_000;
 
 /** A URL on loopback, as the guest and its pods reach it. */
@@ -28,6 +31,8 @@ export interface Machine {
   /** What the kernel, containerd and the kubelet have printed. */
   console: () => string;
   hasExited: () => boolean;
+  /** Leads to the guest's `SERVICE_PORT`. */
+  serviceUrl: string;
   /** Runs a script as the guest's root, and gives all that it prints. */
   run: (script: string) => Promise<string>;
   stop: () => Promise<void>;
@@ -38,8 +43,12 @@ export async function bootMachine(options: DiskOptions): Promise<Machine> {
   const disk = await writeDisk(options);
   const log = `${disk}.log`;
   writeFileSync(log, '');
-  const port = await freePort();
-  const network = `net=10.0.0.0/24,host=${HOST},ipv6=off,hostfwd=tcp:${LOOPBACK}:${port}-${GUEST_SHELL}`;
+  const [port, servicePort] = [await freePort(), await freePort()];
+  const network = [
+    `net=10.0.0.0/24,host=${HOST},ipv6=off`,
+    `hostfwd=tcp:${LOOPBACK}:${port}-${GUEST}:${SHELL_PORT}`,
+    `hostfwd=tcp:${LOOPBACK}:${servicePort}-${GUEST}:${SERVICE_PORT}`,
+  ].join(',');
   const flags = {
     accel: 'tcg',
     cpu: 'max',
@@ -61,6 +70,7 @@ export async function bootMachine(options: DiskOptions): Promise<Machine> {
   return {
     console: () => readFileSync(log, 'utf8') + qemu.stderr(),
     hasExited: () => hasExited,
+    serviceUrl: `http://${LOOPBACK}:${servicePort}`,
     async run(script) {
       const shell = connect({
         host: LOOPBACK,

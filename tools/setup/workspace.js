@@ -25,6 +25,8 @@ export async function install() {
 /** Takes a fresh clone to built apps and a control plane. What is done already is skipped. */
 export async function prepare() {
   await install();
+  // .ci/run builds once, and then runs steps side by side.
+  if (process.env.WORKSPACE_IS_BUILT) return;
   progress('Building');
   await run(workspaceBin('nx'), ['run-many', '--target=build', '--output-style=static']);
 }

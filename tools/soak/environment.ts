@@ -4,10 +4,13 @@ import { azureAdapter } from '@bellwether/azure/contract-adapter';
 import { openStackAdapter } from '@bellwether/openstack/contract-adapter';
 import { runProgram, startControlPlane, startTcpProxy } from '@bellwether/testkit';
 import type { Adapter } from '@bellwether/testkit/contract';
+import { startHangingWebhook } from './admission.ts';
 import { startMachines, type Machine, type Yard } from './machines.ts';
+import { Patience } from './patience.ts';
 import { MAX_DRAINING, Pool } from './pool.ts';
 import { Replica } from './replica.ts';
 import { ScaleIns } from './scale-ins.ts';
+import { Services } from './services.ts';
 import { StatusWebhook } from './status-webhook.ts';
 import { shards, Tenant } from './tenant.ts';
 
@@ -38,6 +41,7 @@ export async function startEnvironment(violation: (what: string) => void) {
   let copies = 0;
   const yard: Yard = {
     plane,
+    patience: new Patience(violation),
     onCleanup: (cleanup) => cleanups.unshift(cleanup),
     start: (spec) => replicas.push(new Replica(spec, violation)),
     async viaProxy(kubeconfig) {
@@ -58,11 +62,14 @@ export async function startEnvironment(violation: (what: string) => void) {
     hasNotice: false,
     hasHadNotice: false,
   }));
-  const pool = await Pool.start(yard);
-  const scaleIns = await ScaleIns.start(yard, violation);
+  const services = await Services.start(yard, violation);
+  const scaleIns = await ScaleIns.start(yard, services, violation);
+  const pool = await Pool.start(yard, services, scaleIns);
+  const obstruct = await startHangingWebhook(yard);
   await startCoordinators(yard, scaleIns);
   return {
     statusWebhook,
+    obstruct,
     pool,
     scaleIns,
     plane,
@@ -71,13 +78,14 @@ export async function startEnvironment(violation: (what: string) => void) {
     tenants,
     machines,
     async stop() {
+      yard.patience.stop();
       await Promise.all(replicas.map((replica) => replica.end('SIGKILL')));
       for (const cleanup of cleanups) await cleanup();
     },
   };
 }
 
-/** A leader and a standby. Turns are the same on every cloud, so they serve Azure's nodes too. */
+/** A leader and a standby. Turns are the same on every cloud. */
 async function startCoordinators(yard: Yard, { coordinator }: ScaleIns): Promise<void> {
   const args = [
     ...['coordinator', '--leader-elect', `--max-draining=${MAX_DRAINING}`],

@@ -1,9 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ContractFault } from '@bellwether/testkit/contract';
 import * as z from 'zod';
+import type { Obstacle } from './admission.ts';
 import { loadFaults } from './load.ts';
 import type { SeededRandom } from './random.ts';
 import type { Replica } from './replica.ts';
+import type { Twist } from './scale-ins.ts';
 import type { Verifier } from './verifier.ts';
 import { adapters, type Environment } from './environment.ts';
 
@@ -136,8 +138,77 @@ const load = Object.entries(loadFaults).map(([name, { begin }]): [string, Fault]
   ),
 ]);
 
+const scaleIn = (twist: Twist): Fault => ({
+  weight: 1,
+  inject: ({ environment }) => environment.scaleIns.add(twist),
+});
+
+const inTheWay = (obstacle: Obstacle): Fault => ({
+  weight: 1,
+  async inject({ environment, random, clearAfter }) {
+    const clear = await environment.obstruct(obstacle);
+    environment.pool.openWindow();
+    await environment.scaleIns.begin();
+    clearAfter(5000 + random.below(7000), clear);
+  },
+});
+
+const drains: Record<string, Fault> = {
+  'a leaving node is unreachable': scaleIn('unreachable'),
+  'a pod comes back to a leaving node': scaleIn('podReturns'),
+  'a second owner has a notice': scaleIn('secondOwner'),
+  'someone uncordons a leaving node': scaleIn('uncordon'),
+  'many nodes leave at once': {
+    weight: 1,
+    inject: (round) => round.environment.scaleIns.begin(15),
+  },
+  'an eviction webhook hangs': inTheWay({
+    operation: 'CREATE',
+    resource: 'pods/eviction',
+    when: 'true',
+    timeoutSeconds: 10,
+  }),
+  'a policy refuses Node labels': inTheWay({
+    operation: 'UPDATE',
+    resource: 'nodes',
+    when: 'object.metadata.labels != oldObject.metadata.labels',
+    timeoutSeconds: 1,
+  }),
+  'a reboot is called off while a pod is detached': {
+    weight: 2,
+    inject({ environment: { pool } }) {
+      pool.callsOffNext = true;
+      pool.openWindow();
+    },
+  },
+  'another tool sets MaintenanceScheduled': {
+    weight: 1,
+    inject({ environment: { machines, plane }, random }) {
+      const condition = {
+        type: 'MaintenanceScheduled',
+        status: 'True',
+        reason: 'Firmware',
+        message: 'Soon.',
+      };
+      const path = `/api/v1/nodes/${random.pick(machines).nodeName}/status?fieldManager=firmware`;
+      return plane.patch(path, { status: { conditions: [condition] } }, 'strategic');
+    },
+  },
+  "a healthy machine takes a Node's name while the coordinator is frozen": {
+    weight: 1,
+    inject: ({ environment }) =>
+      environment.scaleIns.replaceInMidDrain(() => {
+        const program = leaderOf(environment, 'coordinator')?.program;
+        program?.kill('SIGSTOP');
+        environment.proxy.silence();
+        setTimeout(() => program?.kill('SIGCONT'), FREEZE_MS);
+      }),
+  },
+};
+
 export const faults: Record<string, Fault> = {
   ...Object.fromEntries([...clouds, ...load]),
+  ...drains,
   'tokens are revoked': onTenant(4, ({ account }) => account.revokeTokens()),
   'a password is rotated': onTenant(5, (tenant) => tenant.rotate()),
   'a Secret goes wrong': onTenant(2, (tenant) => tenant.putSecret('wrong')),

@@ -7,6 +7,7 @@ import { startMetadataSimulator as startAzureMetadata } from '@bellwether/azure/
 import { startOpenStackSimulator } from '@bellwether/openstack/simulator';
 import type { ControlPlane, MetadataFault } from '@bellwether/testkit';
 import type { ContractFault } from '@bellwether/testkit/contract';
+import type { Patience } from './patience.ts';
 import type { ReplicaSpec } from './replica.ts';
 
 const SERVERS_PER_PROJECT = 5;
@@ -20,6 +21,7 @@ export interface Machine {
 
 export interface Yard {
   plane: ControlPlane;
+  patience: Patience;
   /** A kubeconfig's copy that goes through the faulty network. */
   viaProxy: (kubeconfig: string) => Promise<string>;
   start: (replica: ReplicaSpec) => void;

@@ -4,6 +4,7 @@ import { SeededRandom } from './random.ts';
 import { faults, churn, type Round } from './faults.ts';
 import { judgeLoad } from './load.ts';
 import { followMemory } from './memory.ts';
+import { playSchedules } from './schedules.ts';
 import { Verifier } from './verifier.ts';
 import { startEnvironment, type Environment } from './environment.ts';
 
@@ -16,6 +17,8 @@ export interface SoakOptions {
   /** It runs until it has had this many faults, and this long. */
   faults: number;
   minutes: number;
+  /** So many drains are first played on a fake clock. */
+  schedules: number;
 }
 
 /** Shuffled batches, one after another, so that every kind of fault comes in each. */
@@ -27,6 +30,11 @@ function* faultSequence(random: SeededRandom) {
 }
 
 export async function soak(options: SoakOptions): Promise<number> {
+  if (!(await playSchedules(options.seed, options.schedules))) return 1;
+  return options.faults + options.minutes > 0 ? soakPrograms(options) : 0;
+}
+
+async function soakPrograms(options: SoakOptions): Promise<number> {
   const violations: string[] = [];
   const violation = (what: string) => {
     violations.push(what);

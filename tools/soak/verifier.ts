@@ -1,5 +1,5 @@
 import { conditionOf, keepWatching, statusViolations, type KubeObject } from '@bellwether/testkit';
-import { hasTurn, MAX_DRAINING } from './pool.ts';
+import { MAX_DRAINING } from './pool.ts';
 import { collectionOf, isOverwritten } from './tenant.ts';
 import { adapters, type Environment } from './environment.ts';
 
@@ -17,6 +17,7 @@ function stampOf({ status }: KubeObject): { generation: number; time: string } {
 /** Sees every version of every check and Node, past the faulty network, and holds each to the truth. */
 export class Verifier {
   readonly #objects = new Map<string, KubeObject>();
+  readonly #hasTurn = (node: KubeObject) => this.environment.pool.hasTurn(node);
   #stops: (() => void)[] = [];
   versions = 0;
   turns = 0;
@@ -35,7 +36,7 @@ export class Verifier {
         keepWatching(this.environment.plane, path, ({ type, object }) => {
           if (type === 'ADDED' || type === 'MODIFIED') this.#see(object);
           // A watch that starts again adds its objects in no order, so the count is off until then.
-          if (type === 'MODIFIED' && hasTurn(object)) this.#judgeTurns();
+          if (type === 'MODIFIED' && this.#hasTurn(object)) this.#judgeTurns();
         }),
       ),
     );
@@ -61,9 +62,8 @@ export class Verifier {
         ? []
         : `Node ${nodeName} should ${hasNotice ? '' : 'not '}be marked and cordoned`;
     });
-    const nodeOf = (name: string) => this.#objects.get(keyOf(undefined, name));
     const { pool, scaleIns } = this.environment;
-    return [...ofChecks, ...ofNodes, ...pool.disagreements(nodeOf), ...scaleIns.disagreements()];
+    return [...ofChecks, ...ofNodes, ...pool.disagreements(), ...scaleIns.disagreements()];
   }
 
   #see(object: KubeObject): void {
@@ -73,7 +73,7 @@ export class Verifier {
     if (before?.metadata.resourceVersion === object.metadata.resourceVersion) return;
     this.#objects.set(key, object);
     this.versions++;
-    if (hasTurn(object) && !(before && hasTurn(before))) {
+    if (this.#hasTurn(object) && !(before && this.#hasTurn(before))) {
       this.turns++;
       this.onTurn?.();
     }
@@ -83,7 +83,9 @@ export class Verifier {
   }
 
   #judgeTurns(): void {
-    const names = [...this.#objects.values()].filter(hasTurn).map(({ metadata }) => metadata.name);
+    const names = [...this.#objects.values()]
+      .filter(this.#hasTurn)
+      .map(({ metadata }) => metadata.name);
     if (names.length > MAX_DRAINING) this.violation(`too many turns: ${names.join(', ')}`);
   }
 
@@ -92,8 +94,14 @@ export class Verifier {
       ({ nodeName }) => nodeName === node.metadata.name,
     );
     const hasCause =
-      machine?.hasHadNotice ?? this.environment.scaleIns.hasHadNotice(node.metadata.name);
-    return isMarked(node) && !hasCause ? ['falsely marked'] : [];
+      machine?.hasHadNotice ??
+      this.environment.scaleIns.hasHadNotice(String(node.spec?.providerID));
+    // These machines have no maintenance, so that condition is another tool's.
+    const isLifted = machine && conditionOf(node, 'MaintenanceScheduled')?.status === 'False';
+    return [
+      ...(isMarked(node) && !hasCause ? ['falsely marked'] : []),
+      ...(isLifted ? ["another tool's condition is turned off"] : []),
+    ];
   }
 
   #judgeCheck(check: KubeObject, before: KubeObject | undefined): string[] {

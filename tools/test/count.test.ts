@@ -63,6 +63,7 @@ test.each([
     1,
   ],
   ['upstream CRDs are missing', 'test) echo 7 passed, 0 failed', '10 passed, 2 failed', 1, '/no'],
+  ['the build fails', '*build) exit 1', '0 passed, 1 failed', 1],
   ['set-up fails', '*setup) exit 1', '0 passed, 1 failed', 1],
 ])('.ci/run when %s', (_, cases, line, code, crds = 'none') => {
   const npm = `#!/bin/sh\ncase "$*" in ${cases};; *real) echo 3 passed, 0 failed;; *test:*) echo 0 passed, 0 failed;; esac\n`;

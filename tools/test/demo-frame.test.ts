@@ -20,7 +20,7 @@ const listens = (url) =>
   });
 
 async function leftovers(stdout) {
-  const { url, etcdUrl, dir } = JSON.parse(/plane (.*)/.exec(stdout)[1]);
+  const { url, etcdUrl, dir } = JSON.parse(/plane (\{.*)/.exec(stdout)[1]);
   const found = {
     apiServer: await listens(url),
     etcd: await listens(etcdUrl),

@@ -1,4 +1,4 @@
-// Reads which source file imports which, and reduces that to a graph of folders.
+// Reads which source file imports which.
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import ts from 'typescript';
@@ -35,26 +35,4 @@ export function findCycles(graph: Graph): string[] {
   }
   for (const node of graph.keys()) visit(node, []);
   return cycles;
-}
-
-/** The imports between top-level folders. Files in the root belong to none. */
-export function byFolder(files: Graph): Graph {
-  const folderOf = (file: string) => file.split('/').slice(0, -1).slice(0, 1);
-  const folders: Graph = new Map();
-  for (const [file, imports] of files) {
-    for (const folder of folderOf(file)) {
-      const others = imports.flatMap(folderOf).filter((other) => other !== folder);
-      folders.set(folder, [...new Set([...(folders.get(folder) ?? []), ...others])]);
-    }
-  }
-  return folders;
-}
-
-/** The edges that no longer path implies, as Mermaid writes them. */
-export function transitiveReduction(graph: Graph): string[] {
-  return [...graph].flatMap(([from, targets]) => {
-    const implied = new Set(targets.flatMap((target) => graph.get(target) ?? []));
-    for (const node of implied) for (const next of graph.get(node) ?? []) implied.add(next);
-    return targets.filter((to) => !implied.has(to)).map((to) => `${from} --> ${to}`);
-  });
 }

@@ -42,9 +42,9 @@ commands:
     --listen: { env: BELLWETHER_LISTEN }
     --poll-interval: { env: BELLWETHER_POLL_INTERVAL, default: 1s }
     --action: { env: BELLWETHER_ACTION, default: mark, choices: [ mark, cordon, drain ] }
-    --on-maintenance: { env: BELLWETHER_ON_MAINTENANCE, default: mark, choices: [ mark, cordon, drain ] }
+    --on-maintenance: { env: BELLWETHER_ON_MAINTENANCE, choices: [ mark, cordon, drain ] }
     --on-rebalance: { env: BELLWETHER_ON_REBALANCE, default: mark, choices: [ mark, cordon, drain ] }
-    --maintenance-lead: { env: BELLWETHER_MAINTENANCE_LEAD, default: 10m }
+    --maintenance-lead: { env: BELLWETHER_MAINTENANCE_LEAD, default: 1h }
     --drain-delay: { env: BELLWETHER_DRAIN_DELAY, default: 0s }
     --delete-at-deadline: { switch: true, env: BELLWETHER_DELETE_AT_DEADLINE }
     --own-pod: { env: BELLWETHER_OWN_POD }
@@ -113,7 +113,7 @@ chart:
     .controller.podLabels.*: { type: string }
     .controller.podAnnotations: { type: object, default: {} }
     .controller.podAnnotations.*: { type: string }
-    .controller.podSecurityContext: { type: object, default: { runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, seccompProfile: { type: RuntimeDefault } } }
+    .controller.podSecurityContext: { type: object, default: { runAsNonRoot: true, seccompProfile: { type: RuntimeDefault } } }
     .controller.env: { type: array, default: [] }
     .controller.env[]: { type: object, required: [ name ] }
     .controller.env[]{}: { enum: [ name, value, valueFrom ] }
@@ -122,17 +122,17 @@ chart:
     .controller.volumeMounts: { type: array, default: [] }
     .controller.volumeMounts[]: { type: object, required: [ name, mountPath ] }
     .agent: { type: object, additionalProperties: false }
-    .agent.enabled: { type: boolean, default: false }
-    .agent.action: { type: string, enum: [ mark, cordon, drain ], default: mark }
-    .agent.onMaintenance: { type: string, enum: [ mark, cordon, drain ], default: mark }
+    .agent.enabled: { type: boolean, default: true }
+    .agent.action: { type: string, enum: [ mark, cordon, drain ], default: drain }
+    .agent.onMaintenance: { type: string, enum: [ mark, cordon, drain ], default: '' }
     .agent.onRebalance: { type: string, enum: [ mark, cordon, drain ], default: mark }
-    .agent.maintenanceLead: { type: string, pattern: '^(0|(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$', default: 10m }
+    .agent.maintenanceLead: { type: string, pattern: '^(0|(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$', default: 1h }
     .agent.drainDelay: { type: string, pattern: '^(0|(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$', default: 0s }
     .agent.deleteAtDeadline: { type: boolean, default: false }
     .agent.dryRun: { type: boolean, default: false }
     .agent.pollInterval: { type: string, pattern: '^(0|(([0-9]+([.][0-9]*)?|[.][0-9]+)(ns|us|µs|ms|s|m|h))+)$', default: 1s }
     .agent.admissionPolicy: { type: boolean, default: true }
-    .agent.port: { type: integer, minimum: 1024, maximum: 65535, default: 19735 }
+    .agent.port: { type: integer, minimum: 1024, maximum: 65535, default: null }
     .agent.resources: { type: object, additionalProperties: false }
     .agent.resources.requests: { type: object, default: { cpu: 15m, memory: 80Mi } }
     .agent.resources.requests{}: { enum: [ cpu, memory, ephemeral-storage ] }
@@ -149,7 +149,7 @@ chart:
     .agent.kubelet.kubeconfig: { type: string, pattern: ^/, default: /etc/kubernetes/kubelet.conf }
     .agent.kubelet.directories: { type: array, default: [ /var/lib/kubelet/pki ] }
     .agent.kubelet.directories[]: { type: string, pattern: ^/ }
-    .agent.hostNetwork: { type: boolean, default: false }
+    .agent.hostNetwork: { type: boolean, default: null }
     .agent.dnsPolicy: { type: string, enum: [ Default, ClusterFirst, ClusterFirstWithHostNet ], default: Default }
     .agent.metadataUrl: { type: string, default: '' }
     .agent.acknowledge: { type: boolean, default: false }
@@ -160,7 +160,7 @@ chart:
     .agent.podLabels.*: { type: string }
     .agent.podAnnotations: { type: object, default: {} }
     .agent.podAnnotations.*: { type: string }
-    .agent.podSecurityContext: { type: object, default: { runAsNonRoot: true, runAsUser: 65532, runAsGroup: 65532, seccompProfile: { type: RuntimeDefault } } }
+    .agent.podSecurityContext: { type: object, default: { runAsNonRoot: true, seccompProfile: { type: RuntimeDefault } } }
     .agent.env: { type: array, default: [] }
     .agent.env[]: { type: object, required: [ name ] }
     .agent.env[]{}: { enum: [ name, value, valueFrom ] }

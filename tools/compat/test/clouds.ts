@@ -98,3 +98,10 @@ export const causes = {
   Degraded: (team) => team.put('absent'),
   Failed: (team) => team.setPermitted(false),
 };
+
+/** The one failure of the samples whose stored `cause` is the resource. */
+export function hideOctavia({ secretData, putSecret }) {
+  const file = JSON.parse(secretData['clouds.yaml']);
+  file.clouds.openstack.load_balancer_service_type = 'absent';
+  return putSecret({ ...secretData, 'clouds.yaml': JSON.stringify(file) });
+}

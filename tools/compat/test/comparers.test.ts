@@ -1,61 +1,8 @@
 // Each guard fails on a break, and passes what only adds.
 import { describe, expect, test } from 'vitest';
 import { compareCommands, flagsIn } from '../commands.ts';
-import { compareTypes } from '../compare-types.ts';
 import { lostFrom, lostWords, metricsIn, wordsIn } from '../facts.ts';
 import { compareFields, fieldsOf } from '../schemas.ts';
-
-describe('types', () => {
-  // `X` is the export's name. Each row is the released declaration, and today's.
-  const breaks = {
-    lost: ['const X: 1;', 'const Other: 1;'],
-    onlyAType: ['class X { a: 1 }', 'interface X { a: 1 }'],
-    lostMember: ['interface X { a: 1; b: 1 }', 'interface X { a: 1 }'],
-    lostOptionalMember: ['interface X { a: 1; b?: 1 }', 'interface X { a: 1 }'],
-    lostNestedOption: [
-      'function X(o: { a: { b: 1; c?: 1 }[] }): void;',
-      'function X(o: { a: { b: 1 }[] }): void;',
-    ],
-    newlyRequired: ['interface X { a?: 1 }', 'interface X { a: 1 }'],
-    addedRequired: ['interface X { a: 1 }', 'interface X { a: 1; b: 1 }'],
-    lostValue: ["type X = 'a' | 'b';", "type X = 'a';"],
-    addedParameter: ['function X(): void;', 'function X(a: 1): void;'],
-    widenedResult: ['function X(): string;', 'function X(): string | undefined;'],
-    narrowedMethod: ['class X { m(a: string): void }', "class X { m(a: 'a'): void }"],
-    narrowedConstructor: ['class X { constructor(a: string) }', "class X { constructor(a: 'a') }"],
-    hiddenMember: ['class X { a: 1 }', 'class X { private a: 1 }'],
-    lostStatic: ['class X { static a(): 1 }', 'class X {}'],
-    swappedGenerics: ['interface X<A, B> { a: A; b: B }', 'interface X<B, A> { a: A; b: B }'],
-    droppedGeneric: ['function X<T>(a: T): T;', 'function X<T>(a: T): unknown;'],
-    tightenedConstraint: ['interface X<T> { a: T }', 'interface X<T extends object> { a: T }'],
-    lostDefault: ['interface X<T = 1> { a: T }', 'interface X<T> { a: T }'],
-  };
-  const additions = {
-    renamed: ['interface X<T> { a: T }', 'interface XNew<T> { a: T } export type X<T> = XNew<T>;'],
-    addedOptional: ['interface X { a: 1 }', 'interface X { a: 1; b?: 1 }'],
-    addedValue: ["type X = 'a' | 'b';", "type X = 'a' | 'b' | 'c';"],
-    widenedParameter: ['function X(a: string): void;', 'function X(a: unknown, b?: 1): void;'],
-    grownClass: [
-      'class X { a(other: X): X }',
-      'class X { #private; private p; a(other: X): X; b(): 1 }',
-    ],
-    madeByCore: ['interface X { a: 1 }', 'interface X { a: 1; b: 1 }'],
-  };
-  const rows = Object.entries({ ...breaks, ...additions });
-  const side = (at) =>
-    rows.map(([name, row]) => `export declare ${row[at].replaceAll('X', name)}`).join('\n');
-  const problems = compareTypes({
-    released: side(0),
-    today: './today.js',
-    files: { 'today.d.ts': side(1) },
-    madeByCore: ['madeByCore'],
-  });
-
-  test('exactly the breaks are found', () => {
-    const found = problems.map((problem) => /^\w+/.exec(problem)[0]);
-    expect(new Set(found)).toEqual(new Set(Object.keys(breaks)));
-  });
-});
 
 describe('schemas', () => {
   const compare = (was, is, options) =>

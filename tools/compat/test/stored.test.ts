@@ -4,7 +4,7 @@ import { createTenant, launchController, watchCheck } from '@bellwether/testkit/
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { mainOf } from '../../setup/apps.js';
 import { lostFrom, readMetrics } from '../facts.ts';
-import { adapters, causes, machineOf } from './clouds.ts';
+import { adapters, causes, hideOctavia, machineOf } from './clouds.ts';
 import { clouds, released } from './released.ts';
 
 vi.setConfig({ testTimeout: 180_000, maxConcurrency: 3 });
@@ -49,7 +49,7 @@ const verdictOf = ({ status: { phase, failureReason, findings, conditions, lastE
   phase,
   failureReason,
   codes: lastError?.codes,
-  findings: findings.map(({ type, verdict }) => ({ type, verdict })),
+  findings: findings.map(({ type, verdict, cause }) => ({ type, verdict, cause })),
   conditions: Object.fromEntries(
     conditions.map((c) => [c.type, [c.status, c.severity, c.reason, c.lastTransitionTime].join()]),
   ),
@@ -140,6 +140,29 @@ describe.concurrent.each(clouds)('%s', (cloud) => {
     expect(lostFrom(promisedMetrics(cloud, 'controller'), await readMetrics(controller))).toEqual(
       [],
     );
+  });
+
+  test.sequential('a check with selectors keeps its verdicts and their causes', async (context) => {
+    const { expect, onTestFinished } = context;
+    const stored = released('stored/selectors')[cloud];
+    const adapter = adapters[cloud];
+    const fixture = { adapter, plane, cloud: await adapter.start() };
+    onTestFinished(() => fixture.cloud.stop());
+    const tenant = await createTenant(fixture);
+    if (cloud === 'openstack') await hideOctavia(tenant);
+    const { namespace } = tenant;
+    const collection = `/apis/${stored.apiVersion}/namespaces/${namespace}/${cloud}checks`;
+    const path = await restore(collection, stored, { spec: tenant.scope });
+    const check = await watchCheck(plane, path, { namespace, name: stored.metadata.name });
+    const shown = JSON.parse(await bellwether('status', '-n', namespace, '-o', 'json')).checks;
+    expect(shown.map(({ status }) => status)).toEqual([stored.status]);
+
+    const controller = launchController(fixture, [`--namespace=${namespace}`]);
+    onTestFinished(() => controller.stop());
+    await plane.patch(path, { spec: { interval: '2s' } });
+    const probed = await check.until(({ status }) => status.observedGeneration === 2);
+    expect(verdictOf(probed)).toEqual(verdictOf(stored));
+    await plane.delete(path);
   });
 
   async function restoreNode(type, context) {

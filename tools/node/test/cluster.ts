@@ -1,4 +1,4 @@
-// A cluster of one real node, and the AWS chart in it.
+// A cluster of two real nodes, and the AWS chart in it.
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { conditionOf, scratchDirectory, startControlPlane } from '@bellwether/testkit';
@@ -9,6 +9,9 @@ import { API_SERVER_PORT, bootMachine, requireOwnNetwork } from '../machine.ts';
 import { nodePrograms } from '../programs.ts';
 
 export const NODE = 'worker';
+/** It takes only the pods that tolerate `SPARE_TAINT`. */
+export const SPARE = 'spare';
+export const SPARE_TAINT = { key: 'spare', effect: 'NoSchedule' };
 export const NAMESPACE = 'bellwether';
 const RELEASE = 'bellwether-aws';
 const PATIENCE_MS = 600_000;
@@ -23,14 +26,23 @@ export async function startCluster(onStop) {
   const images = await buildImages('aws', programs, dir);
   const plane = await startControlPlane({ controllers: true, port: API_SERVER_PORT });
   onStop(plane.stop);
-  const machine = await bootMachine({ name: NODE, plane, programs, images, dir });
-  onStop(machine.stop);
+  await plane.create('/api/v1/nodes', {
+    metadata: { name: SPARE },
+    spec: { taints: [SPARE_TAINT] },
+  });
+  const machines = {};
+  for (const name of [NODE, SPARE]) {
+    machines[name] = await bootMachine({ name, plane, programs, images, dir });
+    onStop(machines[name].stop);
+  }
+  const all = Object.values(machines);
+  const exited = () => all.find((machine) => machine.hasExited());
   const bootedAt = Date.now();
 
   /** Polls seldom, to leave the processor to the guest. */
   async function until(description, probe) {
     const giveUpAt = Date.now() + PATIENCE_MS;
-    while (Date.now() < giveUpAt && !machine.hasExited()) {
+    while (Date.now() < giveUpAt && !exited()) {
       const value = await probe();
       if (value) {
         progress(`${Math.round((Date.now() - bootedAt) / 1000)} s: ${description}`);
@@ -38,7 +50,7 @@ export async function startCluster(onStop) {
       }
       await sleep(500);
     }
-    const cause = machine.hasExited() ? `QEMU exited:\n${machine.console()}` : 'Time ran out.';
+    const cause = exited() ? `QEMU exited:\n${exited().console()}` : 'Time ran out.';
     throw new Error(`Waited in vain until ${description}. ${cause}`);
   }
 
@@ -47,10 +59,12 @@ export async function startCluster(onStop) {
 
   return {
     plane,
-    machine,
+    machine: machines[NODE],
+    machines,
     until,
     podsOf,
-    node: async () => (await plane.get('/api/v1/nodes')).items[0],
+    node: async (name = NODE) =>
+      (await plane.get('/api/v1/nodes')).items.find(({ metadata }) => metadata.name === name),
 
     /** Installs or upgrades the release. It does not wait. */
     install: (values) =>
@@ -79,9 +93,9 @@ export async function startCluster(onStop) {
     /** What to read after a failure. */
     async describe() {
       const parts = await Promise.allSettled([
-        machine.console().slice(-8000),
+        ...all.map((machine) => machine.console().slice(-8000)),
         plane.kubectl(['get', 'nodes,pods,events', '--all-namespaces']),
-        machine.run('tail -n 30 /var/log/pods/*/*/*.log'),
+        ...all.map((machine) => machine.run('tail -n 30 /var/log/pods/*/*/*.log')),
       ]);
       return parts.map(({ value, reason }) => value ?? reason).join('\n\n');
     },

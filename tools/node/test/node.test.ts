@@ -1,11 +1,13 @@
 // One boot serves all these tests, one after the other.
 import { awsAdapter } from '@bellwether/aws/contract-adapter';
 import { startMetadataSimulator } from '@bellwether/aws/simulator';
-import { conditionOf } from '@bellwether/testkit';
+import { conditionOf, eventsOfNode } from '@bellwether/testkit';
 import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { progress } from '../../setup/shell.js';
 import { fromGuest } from '../machine.ts';
-import { NAMESPACE, NODE, startCluster } from './cluster.ts';
+import { NAMESPACE, NODE, SPARE, SPARE_TAINT, startCluster } from './cluster.ts';
 import { confinementOf } from './container.ts';
+import { startService } from './service.ts';
 import { startWorkload } from './workload.ts';
 
 const CONFINED = {
@@ -15,6 +17,8 @@ const CONFINED = {
   outOfMemoryKills: 0,
   restartCount: 0,
 };
+
+const on = (name) => ({ 'kubernetes.io/hostname': name });
 
 const stops = [];
 let cluster;
@@ -38,7 +42,11 @@ test('the controller makes a check ready', async ({ onTestFinished }) => {
   onTestFinished(cloud.stop);
   const env = Object.entries(cloud.env).map(([name, value]) => ({ name, value: fromGuest(value) }));
   // The chart gives the controller no limit of its own.
-  await cluster.install({ controller: { env, resources: { limits: { memory: '256Mi' } } } });
+  await cluster.install({
+    controller: { env, resources: { limits: { memory: '256Mi' } } },
+    agent: { enabled: false },
+    coordinator: { enabled: false },
+  });
   await until('the Node is ready', async () => isTrue(await cluster.node(), 'Ready'));
   const pod = await cluster.readyPod('controller');
 
@@ -81,7 +89,8 @@ test.for([
     const metadataUrl = fromGuest(metadata.url);
     await cluster.install({
       controller: { replicas: 0 },
-      agent: { enabled: true, action: 'drain', credentials, metadataUrl },
+      coordinator: { enabled: false },
+      agent: { credentials, metadataUrl, nodeSelector: on(NODE) },
     });
     const { namespace, seen } = await startWorkload(plane, context);
     const agent = await cluster.readyPod('agent', ({ spec }) =>
@@ -136,3 +145,35 @@ test.for([
     expect(await refusals()).toEqual(refusedBefore);
   },
 );
+
+test('no request fails while the coordinator moves a sole replica off a spot node', async (context) => {
+  const { plane, until } = cluster;
+  const metadata = await startMetadataSimulator();
+  context.onTestFinished(metadata.close);
+  const metadataUrl = fromGuest(metadata.url);
+  await cluster.install({
+    controller: { replicas: 0 },
+    coordinator: { replicas: 1, nodeSelector: on(SPARE), tolerations: [SPARE_TAINT] },
+    agent: { metadataUrl, nodeSelector: on(NODE) },
+  });
+  await cluster.readyPod('coordinator');
+  await cluster.readyPod('agent', ({ spec }) =>
+    spec.containers[0].args.includes(`--metadata-url=${metadataUrl}`),
+  );
+  await until('the spot node takes pods', async () => !(await cluster.node()).spec.taints);
+  const service = await startService(cluster, context);
+  await until('the service answers', service.answers);
+
+  const requests = service.sendRequests();
+  await until('requests reach the spot node', () => requests.answeredBy[NODE] > 0);
+  const deadline = metadata.interrupt().getTime();
+  await until('the Node is drained', async () => isTrue(await cluster.node(), 'Drained'));
+  expect(Date.now()).toBeLessThan(deadline);
+  await until('requests reach the spare node', () => requests.answeredBy[SPARE] > 0);
+  await requests.stop();
+
+  progress(`Answered: ${JSON.stringify(requests.answeredBy)}. Failed: ${requests.failures.length}`);
+  expect(requests.failures).toEqual([]);
+  const reasons = (await eventsOfNode(plane, NODE)).map(({ reason }) => reason);
+  expect(reasons).toContain('PodDetached');
+});
