@@ -1,6 +1,4 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { parse } from 'yaml';
 import * as z from 'zod';
 import { readPackage } from '../build/contents.js';
 import { git } from '../release/git.ts';
@@ -32,12 +30,6 @@ export function chooseBuilder(wanted: string | undefined, env = process.env): Bu
   const found = candidates.find((name) => findOnPath(name, env));
   if (found) return found;
   throw new SetupError(`Building an image takes ${candidates.join(' or ')} on PATH.`);
-}
-
-/** The tag that a built app's chart asks for: the version, and a hash of the build. */
-export function buildTagOf(app: string): string {
-  const chart: unknown = parse(readFileSync(join(ROOT, 'apps', app, 'chart/Chart.yaml'), 'utf8'));
-  return z.object({ appVersion: z.string() }).parse(chart).appVersion;
 }
 
 /** Makes an image of an app that is built already, and gives its name. */

@@ -51,13 +51,17 @@ async function deploy() {
   progress('Asking the cluster, before the build takes its time');
   await run('helm', ['list', '--short', ...where]);
   await installDependencies();
-  const image = spelt({ registry, builder, 'base-image': flags['base-image'] });
+  const base = flags['base-image'];
+  const image = spelt({ registry, builder, 'base-image': base });
   await run(workspaceBin('nx'), ['image', app, ...image, '--push']);
+  const { buildTagOf } = await import('./tag.js');
+  // An empty tag is the chart's own, and ends that of an earlier base.
+  const tag = base ? buildTagOf(app, base) : '';
 
   progress(`Installing ${release}, and waiting for its pods`);
   await run('helm', [
     ...['upgrade', '--install', release, chart, ...where, '--create-namespace'],
-    ...spelt({ values, set: [`image.registry=${registry}`, ...set] }),
+    ...spelt({ values, set: [`image.registry=${registry}`, `image.tag=${tag}`, ...set] }),
     // A file of values is the whole of them. Without one, an upgrade must not lose the earlier ones.
     ...(values.length === 0 ? ['--reset-then-reuse-values'] : []),
     ...['--wait', '--timeout=10m'],

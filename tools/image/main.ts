@@ -1,8 +1,9 @@
 // `npx nx image <app>`
 import { runScript } from '../release/script.ts';
 import { SetupError } from '../setup/shell.js';
-import { buildImage, buildTagOf, chooseBuilder, imageFlags } from './build.ts';
+import { buildImage, chooseBuilder, imageFlags } from './build.ts';
 import { parseRegistry } from './registry.ts';
+import { buildTagOf } from './tag.js';
 
 const flags = { ...imageFlags, app: { type: 'string' }, push: { type: 'boolean' } } as const;
 
@@ -15,5 +16,5 @@ await runScript(flags, async ({ app, registry, push = false, ...values }) => {
     baseImage: values['base-image'],
     source: values.source,
   };
-  await buildImage(app, image, { tag: buildTagOf(app), push });
+  await buildImage(app, image, { tag: buildTagOf(app, image.baseImage), push });
 });

@@ -1,6 +1,6 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { buildTagOf } from '../image/build.ts';
+import { buildTagOf } from '../image/tag.js';
 import { ROOT, workspaceBin } from '../setup/shell.js';
 import { pushBase } from '../ship/base-images.ts';
 import { isolateBuildah } from '../ship/buildah.ts';
@@ -26,8 +26,9 @@ export async function buildImages(
 ): Promise<string> {
   const options = { cwd: ROOT, env: await isolateBuildah(dir) };
   const registry = await startRegistry(dir);
+  let base: string;
   try {
-    const base = await pushBase(`${registry.host}/base/node`, { dir, crane, node });
+    base = await pushBase(`${registry.host}/base/node`, { dir, crane, node });
     const flags = [`--app=${app}`, '--builder=buildah', `--base-image=${base}`];
     await sh([workspaceBin('tsx'), 'tools/image/main.ts', ...flags], options);
   } finally {
@@ -38,7 +39,10 @@ export async function buildImages(
   const context = join(guestRoot, 'bin');
   await sh(['buildah', 'build', `--file=${file}`, `--tag=${BUSYBOX}`, context], options);
 
-  const images = { [app]: `${REGISTRY}/bellwether-${app}:${buildTagOf(app)}`, busybox: BUSYBOX };
+  // The chart is installed with its own tag.
+  const named = (tag: string) => `${REGISTRY}/bellwether-${app}:${tag}`;
+  const images = { [app]: named(buildTagOf(app)), busybox: BUSYBOX };
+  await sh(['buildah', 'tag', named(buildTagOf(app, base)), named(buildTagOf(app))], options);
   const archives = join(dir, 'archives');
   await mkdir(archives);
   for (const [name, image] of Object.entries(images)) {

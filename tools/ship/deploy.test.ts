@@ -26,7 +26,7 @@ test.for([
   expect(stderr).toContain('Usage: npm run deploy');
 });
 
-test('one command pushes the image that its install runs, and a second keeps the values', async () => {
+test('one command pushes the image that its install runs, a second keeps the values, and another base gets another tag', async () => {
   await provideWholeCluster();
   const plane = await startControlPlane({ audit: false, controllers: true });
   onTestFinished(plane.stop);
@@ -57,4 +57,14 @@ test('one command pushes the image that its install runs, and a second keeps the
   expect(containers.flatMap(({ args }) => args)).toContain('--max-draining=3');
   const [tag] = (await sh([crane, 'ls', `${registry}/bellwether-azure`])).split('\n');
   for (const { image } of containers) expect(image).toBe(`${registry}/bellwether-azure:${tag}`);
+
+  const otherBase = `${shipyard.registry}/base/other`;
+  await sh([crane, 'copy', emptyBase, otherBase]);
+  expect(await deploy([...usual, `--base-image=${otherBase}`], env)).toMatchObject({ code: 0 });
+  const tags = (await sh([crane, 'ls', `${registry}/bellwether-azure`])).split('\n');
+  const otherTag = tags.find((one) => one !== tag);
+  const { items: deployments } = await plane.get('/apis/apps/v1/namespaces/bellwether/deployments');
+  expect(deployments.map(({ spec }) => spec.template.spec.containers[0].image)).toEqual(
+    Array(2).fill(`${registry}/bellwether-azure:${otherTag}`),
+  );
 });

@@ -9,7 +9,7 @@ import { openStackAdapter } from '@bellwether/openstack/contract-adapter';
 import { scratchDirectory, startControlPlane } from '@bellwether/testkit';
 import { createTenant, fleetAgentIdentity, nodeCondition } from '@bellwether/testkit/contract';
 import { afterAll, beforeAll, describe, expect, inject, onTestFinished, test } from 'vitest';
-import { buildTagOf } from '../image/build.ts';
+import { buildTagOf } from '../image/tag.js';
 import { ROOT } from '../setup/shell.js';
 import { unpackImage } from './container.ts';
 import { attempt, sh } from './shell.ts';
@@ -73,7 +73,7 @@ describe.each(Object.entries(providers))('the image of %s', (app, { adapter, sdk
     ({ version } = JSON.parse(await readFile(join(ROOT, 'apps', app, 'package.json'), 'utf8')));
     const flags = [`--registry=${registry}/images`, `--base-image=${nodeBase}`, '--push'];
     await sh(['npx', 'nx', 'image', app, ...flags], inRoot);
-    image = `${registry}/images/bellwether-${app}:${buildTagOf(app)}`;
+    image = `${registry}/images/bellwether-${app}:${buildTagOf(app, nodeBase)}`;
     container = await unpackImage(crane, image, scratch.path);
     cloud = await adapter.start();
     env = { ...cloud.env, AWS_EC2_METADATA_DISABLED: 'true' };
@@ -195,7 +195,7 @@ describe.each(Object.entries(providers))('the image of %s', (app, { adapter, sdk
 test('with no registry, the image stays in the builder', async () => {
   await sh(['npx', 'nx', 'image', 'aws', `--base-image=${emptyBase}`], inRoot);
   const names = await sh(['buildah', 'images', '--format={{.Name}}:{{.Tag}}'], inRoot);
-  expect(names).toMatch(/^localhost\/bellwether-aws:\d+\.\d+\.\d+-[0-9a-f]{12}$/m);
+  expect(names).toMatch(/^localhost\/bellwether-aws:\d+\.\d+\.\d+-[0-9a-f]{12}-[0-9a-f]{8}$/m);
 });
 
 test('a base that is not there fails the build', async () => {
