@@ -22,7 +22,7 @@
 {{- if $of.coordinates }}
 {{- $rules = concat $rules (list
   (list "" "services persistentvolumeclaims" "list watch")
-  (list "apps" "deployments" "list watch")
+  (list "apps" "deployments statefulsets" "list watch")
   (list "policy" "poddisruptionbudgets" "list watch")
 ) }}
 {{- end }}

@@ -30,7 +30,7 @@ describe('rendered', () => {
     '* get,list,watch persistentvolumeclaims',
     '* get persistentvolumes',
     'kube-public list,watch configmaps',
-    ...['pods', 'services', 'deployments', 'poddisruptionbudgets'].map(
+    ...['pods', 'services', 'deployments', 'statefulsets', 'poddisruptionbudgets'].map(
       (kind) => `* list,watch ${kind}`,
     ),
   ];

@@ -134,9 +134,9 @@ test("a new leader whose watch has fallen behind counts the last leader's turns"
     ...['--leader-elect', `--leader-elect-namespace=${namespace}`],
   );
   const watches = () => plane.requests({ user: namespace, verb: 'watch' });
-  // Of Nodes, pods, the pause and four kinds of workload. A list that met the silence would hang.
+  // Of Nodes, pods, the pause and five kinds of workload. A list that met the silence would hang.
   const kinds = async () => new Set((await watches()).map(({ resource }) => resource));
-  await until('its watches', async () => (await kinds()).size >= 7);
+  await until('its watches', async () => (await kinds()).size >= 8);
   proxy.silence();
   const [{ id }] = JSON.parse(
     (await plane.get(unseen.path)).metadata.annotations['notices.bellwether.dev/scheduled-events'],

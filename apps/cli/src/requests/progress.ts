@@ -43,7 +43,7 @@ function judged(record: DrainRecord, before: Progress, workloads: Workloads, now
     // It may have lost its pods before the record named it.
     const first = { workload, ready: Number(before.serving.has(workload)) };
     const last = counted.find((one) => one.workload === workload) ?? first;
-    return withDowntime(last, [], { workloads, now });
+    return withDowntime(last, workloads, now);
   });
   return { ...record, moved };
 }

@@ -65,7 +65,16 @@ export class Controllers {
       };
       this.api.create('deployments', { metadata: { namespace, name }, spec });
     }
+    if (kind === 'StatefulSet') {
+      const spec = { replicas: workload.replicas };
+      this.api.create('statefulsets', { metadata: { namespace, name }, spec });
+    }
     for (const nodeName of on) this.#makePod(workload, { nodeName, isOld: true });
+  }
+
+  resize(name, replicas) {
+    const { kind, namespace } = Object.assign(this.workloads.get(name), { replicas });
+    this.api.patch(`${kind.toLowerCase()}s`, { namespace, name }, { spec: { replicas } });
   }
 
   addBudget({ name, namespace = 'shop', of = [name], ...limits }) {
@@ -102,8 +111,10 @@ export class Controllers {
     if (kind === 'StatefulSet') {
       for (let index = 0; index < replicas; index++) {
         const isThere = pods.some(({ metadata }) => metadata.name === `${workload.name}-${index}`);
-        if (!isThere) this.#makePod(workload, { index });
+        if (!isThere && pods.length < quota) this.#makePod(workload, { index });
       }
+      const isSurplus = ({ metadata }) => Number(metadata.name.split('-').at(-1)) >= replicas;
+      for (const pod of pods.filter(isSurplus)) this.api.deletePod(pod.metadata);
     }
     if (kind !== 'Deployment' && kind !== 'Job') return;
     const own = pods.filter((pod) => controllerOf(pod) && !pod.metadata.deletionTimestamp);

@@ -37,10 +37,11 @@ export class ClusterView implements DrainView {
       });
       return cache;
     };
-    const { deployments, budgets, services, claims } = this.#workloads;
+    const { deployments, statefulSets, budgets, services, claims } = this.#workloads;
     const unprotected = 'Drains will not keep workloads available';
     this.#kinds = [
       watch(workloadKinds.deployments, unprotected, deployments),
+      watch(workloadKinds.statefulSets, unprotected, statefulSets),
       watch(workloadKinds.budgets, unprotected, budgets),
       watch(workloadKinds.services, unprotected, services),
       watch(workloadKinds.claims, unprotected, claims),

@@ -182,6 +182,25 @@ describe('a StatefulSet', () => {
     await cluster.until(10);
     expect([cluster.evictedAt, cluster.dark]).toEqual([{ 'db-0': 0, 'db-1': 7 }, {}]);
   });
+
+  it('does not wait for a pod that it has been scaled down by', async () => {
+    const cluster = await drain({ workloads: [db] }, rebalance(), 4);
+    cluster.controllers.resize('db', 2);
+    await cluster.until(30);
+    expect([cluster.evictedAt, cluster.dark]).toEqual([{ 'db-0': 2, 'db-1': 9 }, {}]);
+  });
+
+  it('waits for a pod that it wants and cannot make', async () => {
+    const cluster = await drain({ workloads: [{ ...db, quota: 2 }] }, rebalance(), 600);
+    expect(cluster.evicted).toEqual(['db-0']);
+  });
+
+  it('has had no downtime if it is scaled to zero', async () => {
+    const cluster = await drain({ workloads: [db] }, spot(120), 1);
+    cluster.controllers.resize('db', 0);
+    await cluster.until(90);
+    expect(cluster.verdicts()).toMatchObject([{ reason: 'Drained' }]);
+  });
 });
 
 describe('work that can finish', () => {

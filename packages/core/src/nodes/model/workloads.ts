@@ -39,6 +39,10 @@ const deploymentSchema = z
     selectsByHash: requirementsOf(selector).some(({ key }) => key === hashLabel),
   }));
 
+const statefulSetSchema = z
+  .object({ metadata: metadataSchema, spec: z.object({ replicas: z.int().default(1) }) })
+  .transform(({ metadata, spec: { replicas } }) => ({ metadata, replicas }));
+
 const count = z.int().default(0);
 
 const budgetSchema = z
@@ -90,6 +94,7 @@ const claimSchema = z
 
 export type Deployment = z.infer<typeof deploymentSchema>;
 export type Budget = z.infer<typeof budgetSchema>;
+type StatefulSet = z.infer<typeof statefulSetSchema>;
 type Service = z.infer<typeof serviceSchema>;
 type Claim = z.infer<typeof claimSchema>;
 
@@ -100,6 +105,10 @@ export const workloadKinds = {
   deployments: {
     resource: { group: 'apps', version: 'v1', plural: 'deployments' },
     schema: deploymentSchema,
+  },
+  statefulSets: {
+    resource: { group: 'apps', version: 'v1', plural: 'statefulsets' },
+    schema: statefulSetSchema,
   },
   budgets: {
     resource: { group: 'policy', version: 'v1', plural: 'poddisruptionbudgets' },
@@ -149,9 +158,17 @@ export class Workloads {
   /** By workload. */
   readonly pods = new Index<Pod>((pod) => (pod.isPinned ? undefined : pod.workload));
   readonly deployments = new Index<Deployment>(({ metadata }) => `Deployment ${keyOf(metadata)}`);
+  readonly statefulSets = new Index<StatefulSet>(
+    ({ metadata }) => `StatefulSet ${keyOf(metadata)}`,
+  );
   readonly budgets = new Index<Budget>(({ metadata }) => metadata.namespace);
   readonly services = new Index<Service>((one) => one.requirements && one.metadata.namespace);
   readonly claims = new Index<Claim>(({ metadata }) => keyOf(metadata));
+
+  /** How many pods it wants now, if it is of a kind that says so. */
+  replicasOf(workload: string): number | undefined {
+    return (this.deployments.get(workload)[0] ?? this.statefulSets.get(workload)[0])?.replicas;
+  }
 
   /** The API server refuses every eviction of a pod that has more than one. */
   budgetsOf(pod: Pod): Budget[] {

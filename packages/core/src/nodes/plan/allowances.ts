@@ -48,7 +48,7 @@ export class Allowances {
     return available > Math.min(pod.detachment?.ready ?? Infinity, deployment?.replicas ?? 0);
   }
 
-  /** `hadReady` is how many ready pods its workload had, for one that does not say how many it wants. */
+  /** `hadReady` is how many ready pods its workload had: one that was broken already holds up no other. */
   of(pod: Pod, terms: { budgets: Budget[]; mayDetach: boolean; hadReady: number }): Allowance {
     if (!isServing(pod)) return { is: 'free' };
     if (pod.detachment) return { is: this.isReplaced(pod) ? 'free' : 'replacement' };
@@ -61,7 +61,8 @@ export class Allowances {
     const isNew = this.now < pod.createdAt + longestStartMs;
     if (!deployment && isNew && pod.workload.startsWith('Deployment ')) return { is: 'workload' };
     if (!deployment || deployment.isRecreated || !replicaSet) {
-      const isWhole = !isMoving && available >= terms.hadReady;
+      const wanted = this.workloads.replicasOf(pod.workload) ?? Infinity;
+      const isWhole = !isMoving && available >= Math.min(terms.hadReady, wanted);
       return { is: budget || isWhole ? 'free' : 'workload' };
     }
     const { replicas, maxUnavailable, maxSurge } = deployment;

@@ -12,19 +12,19 @@ import { stays } from './phase.ts';
 /** How long after a drain's end its verdict waits for a workload that has no ready pod. */
 const verdictWaitMs = 60_000;
 
+/** A Job serves nobody, and a pod with no controller is not expected back. */
+const canGoDark = ({ workload }: Moved) => !/^(Job|Pod) /.test(workload);
+
+/** An agent can't count downtime, so it notes which workloads were serving. */
+export function asUnwatched(moved: Moved, left: readonly Pod[]): Moved {
+  const serves = left.some((pod) => pod.workload === moved.workload && isServing(pod));
+  return serves && canGoDark(moved) ? { ...moved, isUnwatched: true } : moved;
+}
+
 /** Counts the time for which a workload that was serving has no ready pod. */
-export function withDowntime(
-  moved: Moved,
-  left: readonly Pod[],
-  { workloads, now }: { workloads: Workloads | undefined; now: number },
-): Moved {
+export function withDowntime(moved: Moved, workloads: Workloads, now: number): Moved {
+  if (!canGoDark(moved)) return moved;
   const { workload, darkSince, darkMs = 0 } = moved;
-  // A Job serves nobody, and a pod with no controller is not expected back.
-  if (/^(Job|Pod) /.test(workload)) return moved;
-  if (!workloads) {
-    const serves = left.some((pod) => pod.workload === workload && isServing(pod));
-    return serves ? { ...moved, isUnwatched: true } : moved;
-  }
   const pods = workloads.pods.get(workload);
   const ready = pods.filter(isServing).length;
   // A StatefulSet makes a pod again only once it is gone, so one that is stopping is still to come.
@@ -32,9 +32,9 @@ export function withDowntime(
     ready > 0 && workload.startsWith('StatefulSet ')
       ? pods.filter((pod) => pod.stopping).length
       : 0;
-  const isWanted =
-    !workload.startsWith('Deployment ') ||
-    Boolean(workloads.deployments.get(workload)[0]?.replicas);
+  const replicas = workloads.replicasOf(workload);
+  // An unknown Deployment has been deleted. An unknown StatefulSet may be of another API group.
+  const isWanted = replicas === undefined ? !workload.startsWith('Deployment ') : replicas > 0;
   const hasServed = moved.ready > 0 || moved.isUnwatched;
   if (ready === 0 && hasServed && isWanted) return { ...moved, darkSince: darkSince ?? now };
   const ended = darkSince !== undefined && {

@@ -2,7 +2,7 @@
 import { keyOf } from '../../util/object-key.ts';
 import { isUncordoned } from '../model/cordon.ts';
 import { shownDrain } from '../model/drain-conditions.ts';
-import type { DrainRecord, Role } from '../model/drain-record.ts';
+import type { DrainRecord, Moved, Role } from '../model/drain-record.ts';
 import { isDead } from '../model/node.ts';
 import { noticeKey } from '../model/notice-record.ts';
 import { isCutShort, type Pod } from '../model/pod.ts';
@@ -11,7 +11,7 @@ import type { Workloads } from '../model/workloads.ts';
 import { describeBlock } from './describe.ts';
 import { earliest, type Drain } from './drain.ts';
 import type { Running } from './holding.ts';
-import { isVerdictDue, movedBy, verdictOf, withDowntime } from './outcome.ts';
+import { asUnwatched, isVerdictDue, movedBy, verdictOf, withDowntime } from './outcome.ts';
 import { isStuck } from './phase.ts';
 import { awaitsReplacement, type History, type PodPlan } from './pod-plan.ts';
 import { renewalAt } from './takeover.ts';
@@ -74,12 +74,14 @@ export function recordBeforePlan(
   { left, seenAt }: { left: readonly Pod[]; seenAt: number },
   terms: Terms,
 ): DrainRecord {
-  const { role, now } = terms;
+  const { role, workloads, now } = terms;
   // A pod that is bound after the end gets a verdict of its own, but a failure has had the last word.
   const goesOn = left.length > 0 && record.verdict?.reason !== 'DrainIncomplete';
   const verdict = goesOn ? undefined : record.verdict;
   const closedAt = isClosed(drain, record, seenAt, now) ? (record.closedAt ?? now) : undefined;
   const moved = movedBy(drain, { ...record, closedAt }, left, now);
+  const judged = (one: Moved) =>
+    workloads ? withDowntime(one, workloads, now) : asUnwatched(one, left);
   const renews =
     role === 'coordinator' && (record.drainer !== role || now >= renewalAt(drain, left));
   return {
@@ -88,7 +90,7 @@ export function recordBeforePlan(
     drainer: role,
     closedAt,
     renewedAt: renews ? now : record.renewedAt,
-    moved: verdict ? moved : moved.map((one) => withDowntime(one, left, terms)),
+    moved: verdict ? moved : moved.map(judged),
     verdict,
   };
 }

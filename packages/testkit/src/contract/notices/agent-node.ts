@@ -25,6 +25,7 @@ export async function fleetAgentIdentity(plane: ControlPlane): Promise<Identity>
     rule('persistentvolumeclaims', ['get', 'list', 'watch']),
     rule('persistentvolumes', ['get']),
     rule('deployments', ['list', 'watch'], 'apps'),
+    rule('statefulsets', ['list', 'watch'], 'apps'),
     rule('poddisruptionbudgets', ['list', 'watch'], 'policy'),
     rule('configmaps', ['list', 'watch']),
     rule('pods/eviction', ['create']),
