@@ -58,8 +58,13 @@ function scenarioOf(random) {
     leaderElect: random.below(3) === 0,
     /** Until then a quota allows no second pod. */
     quotaLiftsAt: random.pick([0, 0, 3]),
+    /** Until then an evicted pod's disk is attached to the first Node. */
+    diskDetachesAt: random.pick([0, 0, 0, 12]),
   };
 }
+
+const sign = { key: 'karpenter.sh/disrupted', effect: 'NoSchedule' };
+const isSign = ({ key }) => key === sign.key;
 
 /** Each gives for how many seconds it lasts. */
 const faults = {
@@ -83,6 +88,31 @@ const faults = {
     return seconds;
   },
   'a second coordinator starts': (run) => (run.startCoordinator(), 1),
+  "another region's coordinator starts": (run) => (run.startStranger(), 1),
+  'the coordinator comes back with its clock five minutes off': (run, seconds) => {
+    run.skew = Math.floor(seconds * 1000) % 2 ? 300 : -300;
+    return run.restart(run.leader(), 'stop', seconds / 2);
+  },
+  "the Nodes' annotations are full": ({ cluster }, seconds) => {
+    const [{ admit }, until] = [cluster, cluster.time.seconds + seconds];
+    cluster.admit = (request) => {
+      const { plural, name, body, at: second } = request;
+      const stored = plural === 'nodes' && name && cluster.node(name).metadata.annotations;
+      const grows = ([key, text]) => text?.length > (stored[key]?.length ?? 0);
+      if (stored && second < until && Object.entries(body?.metadata.annotations ?? {}).some(grows))
+        throw new ApiError(422, 'metadata.annotations: Too long');
+      return admit(request);
+    };
+    return seconds;
+  },
+  'another tool drains the node': ({ cluster }, seconds) => {
+    const others = () => cluster.node('a').spec.taints?.filter((one) => !isSign(one)) ?? [];
+    cluster.patchNode('a', { spec: { taints: [...others(), sign] } });
+    cluster.time.after(seconds * 1000, () =>
+      cluster.patchNode('a', { spec: { taints: others() } }),
+    );
+    return seconds;
+  },
   'a second owner finds the notice': ({ cluster, scenario, hasEnded }) => {
     if (!hasEnded) cluster.notify('a', scenario.notice, 'queue');
     return 1;
@@ -106,6 +136,12 @@ const endings = {
 class Run {
   cluster;
   hasEnded = false;
+  /** Of the coordinators that start from now on. */
+  skew = 0;
+  /** The names of the coordinators of another region. */
+  strangers = [];
+  /** The seconds at which a Node counted as drained while its disk was attached. */
+  drainedEarly = [];
   /** Until when a fault lasts. */
   #calmAt = 0;
 
@@ -114,13 +150,20 @@ class Run {
   leader() {
     const running = this.cluster.processes.filter(
       ({ name, isAlive, life }) =>
-        name.startsWith('coordinator') && isAlive && !life.signal.aborted,
+        name.startsWith('coordinator') &&
+        !this.strangers.includes(name) &&
+        isAlive &&
+        !life.signal.aborted,
     );
     return running.find(({ nodes }) => nodes) ?? running[0] ?? this.cluster.coordinator;
   }
 
   startCoordinator() {
-    this.cluster.startCoordinator({ leaderElect: this.scenario.leaderElect });
+    this.cluster.startCoordinator({ leaderElect: this.scenario.leaderElect, skew: this.skew });
+  }
+
+  startStranger() {
+    this.strangers.push(this.cluster.startCoordinator({ region: 'south' }).name);
   }
 
   restart(process, end, seconds) {
@@ -148,6 +191,12 @@ class Run {
         cluster.controllers.wake();
       });
     }
+    const { diskDetachesAt } = this.scenario;
+    const attach = (volumesAttached) => cluster.patchNode('a', { status: { volumesAttached } });
+    if (diskDetachesAt > 0) {
+      attach([{ name: 'csi/disk^data' }]);
+      cluster.time.after(diskDetachesAt * 1000, () => attach(null));
+    }
     const pending = new Set(steps);
     const take = (step) => {
       if (!pending.delete(step)) return;
@@ -171,6 +220,7 @@ class Run {
     // It ends once it has been settled at two looks in a row.
     for (let second = 1, looks = 0; second < deadline && looks < 2; second++) {
       await cluster.until(second);
+      if (second < diskDetachesAt && this.phases[0] === 'drained') this.drainedEarly.push(second);
       looks = pending.size === 0 && second > this.#calmAt && this.#isSettled() ? looks + 1 : 0;
     }
     this.writes = writes;
@@ -236,11 +286,25 @@ function brokenInvariants(run) {
   const hadTime =
     !evictions.some(({ by }) => by.startsWith('agent')) && !controllers.workloads.has('newcomer');
   const isDark = ({ name, mayGoDark }) => !mayGoDark && name in cluster.dark;
+  const versions = cluster.api.changes.filter(
+    ({ object }) => object.spec?.providerID === machines[0],
+  );
+  const isLiftedUnderSign = ({ object: { spec } }, index) =>
+    spec.taints?.some(isSign) &&
+    !spec.unschedulable &&
+    versions[index - 1]?.object.spec.unschedulable;
   const names = (items) => items.map((item) => item.pod ?? item.name ?? item.message ?? item);
   const found = {
     'evicted on a healthy node': evictions.filter(isHealthy),
     'evicted past a budget': pastBudget,
     'left detached': detached,
+    'drained with a disk attached, at second': run.drainedEarly,
+    "uncordoned under another tool's sign, at second": versions
+      .filter(isLiftedUnderSign)
+      .map(({ at }) => at),
+    "written by another region's coordinator": cluster.requests.filter(
+      ({ body, by }) => body && run.strangers.includes(by),
+    ),
     'dark with time and room': hadTime ? scenario.workloads.filter(isDark) : [],
     'killed before it had stopped': controllers.killed,
     'a decision threw': logs.filter(({ message }) =>
