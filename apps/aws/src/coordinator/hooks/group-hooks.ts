@@ -1,4 +1,4 @@
-import { messageOf, SayOnce, type Context } from '@bellwether/core/provider';
+import { backoffDelay, messageOf, SayOnce, type Context } from '@bellwether/core/provider';
 import type { AutoScaling } from '../../queries/lifecycle.ts';
 import type { AwsCoordinatorFlags } from '../flags.ts';
 import type { Hook, Transition } from '../lifecycle.ts';
@@ -16,7 +16,7 @@ const matcherOf = (patterns: readonly string[]) =>
 
 /** Which of each group's hooks the flags name. */
 export class GroupHooks {
-  readonly #read = new Map<string, { at: number; hooks: Hook[] | undefined }>();
+  readonly #read = new Map<string, { at: number; hooks: Hook[] | undefined; failures: number }>();
   readonly #said = new SayOnce();
 
   constructor(
@@ -53,24 +53,27 @@ export class GroupHooks {
   /** A scale-in whose hook is unknown has no deadline, and its pods would be given no time. */
   async readAhead(groups: Iterable<string>, signal: AbortSignal): Promise<void> {
     if (this.flags.lifecycleHooks.length === 0) return;
+    const backoff = { baseMs: this.flags.pollInterval, maxMs: readAheadEveryMs };
     for (const group of groups) {
-      const isKnown = this.#read.get(group)?.hooks !== undefined;
-      await this.#all(group, isKnown ? readAheadEveryMs : 0, signal);
+      const { hooks, failures = 1 } = this.#read.get(group) ?? {};
+      const freshForMs = hooks ? readAheadEveryMs : backoffDelay(failures - 1, backoff, () => 0);
+      await this.#all(group, freshForMs, signal);
     }
   }
 
   /** While they can't be read the last answer stands: a Node needs its mark, and a hook its heartbeats. */
   async #all(group: string, freshForMs: number, signal: AbortSignal): Promise<Hook[]> {
     const now = this.context.clock.elapsed();
-    for (const [name, { at }] of this.#read) if (now - at > forgetAfterMs) this.#read.delete(name);
     const last = this.#read.get(group);
     if (last && now - last.at < freshForMs) return last.hooks ?? [];
-    const hooks = await this.api.hooksOf(group, signal).catch((error: unknown) => {
+    for (const [name, { at }] of this.#read) if (now - at > forgetAfterMs) this.#read.delete(name);
+    const fresh = await this.api.hooksOf(group, signal).catch((error: unknown) => {
       signal.throwIfAborted();
+      if (last?.failures) return;
       this.context.log.warn({ group }, `Cannot read the hooks of ${group}: ${messageOf(error)}`);
-      return last?.hooks;
     });
-    this.#read.set(group, { at: now, hooks });
+    const hooks = fresh ?? last?.hooks;
+    this.#read.set(group, { at: now, hooks, failures: fresh ? 0 : (last?.failures ?? 0) + 1 });
     return hooks ?? [];
   }
 }
