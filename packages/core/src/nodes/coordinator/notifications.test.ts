@@ -90,6 +90,14 @@ it.each([
   }
 });
 
+it('tells of a drain that gets stuck a second time', async () => {
+  const node = cluster();
+  node.lead();
+  for (const record of [{ blocked: 'Slow.' }, {}, { blocked: 'No room.' }])
+    await node.show([], record);
+  expect(node.types()).toEqual(['drain.blocked', 'drain.blocked']);
+});
+
 it('sends again what was given up, and notes nothing until it is through', async () => {
   const node = cluster();
   let isUp = false;

@@ -66,10 +66,14 @@ function ofDrain(node: Node, announced: Announced): Announcement[] {
   });
   const isStopped = since !== undefined && !verdict && shown?.reason === 'Uncordoned';
   return [
-    ...once(
-      'blocked',
-      blocked === undefined ? undefined : about('drain.blocked', 'DrainBlocked', blocked),
-    ),
+    // A drain that has moved on may get stuck for another cause, so each time is news.
+    blocked === undefined
+      ? { topic: 'blocked', token: undefined, change: undefined }
+      : {
+          topic: 'blocked',
+          token: String(since),
+          change: about('drain.blocked', 'DrainBlocked', blocked),
+        },
     ...once(
       'stopped',
       isStopped

@@ -27,7 +27,7 @@ export function reportChanges(
     reporter.step(
       node,
       'DrainForced',
-      'No turn came in time, so each pod is evicted at its last safe moment.',
+      'No turn came in time, so each pod is moved by its last safe moment.',
     );
   }
   if (earlier?.drainer !== record.drainer) {

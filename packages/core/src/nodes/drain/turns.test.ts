@@ -126,6 +126,23 @@ describe('a turn', () => {
     expect(cluster.evictedAt).toEqual({ 'on-c-0': 10, 'on-a-0': 65, 'on-b-0': 66 });
   });
 
+  it.each([
+    ['a sole replica', on('b'), 147],
+    ['two replicas', on('b', { on: ['b', 'b'] }), 147],
+  ])('that does not come still leaves %s the time to be replaced', async (_, workload, second) => {
+    const cluster = await startCluster({ nodes, spare: 'c', workloads: [on('a'), workload] });
+    cluster.ask('a', drainRequestNotice({ since: at(0), forGood: false, ignoresWindows: false }));
+    await cluster.until(15);
+    cluster.notify('b', reboot(302));
+    await cluster.until(170);
+    expect([cluster.when('b', isCordoned), cluster.shown('b').reason, cluster.dark]).toEqual([
+      second,
+      'PodsEvicted',
+      {},
+    ]);
+    expect(cluster.told(['DrainForced'], 'b')).toHaveLength(1);
+  });
+
   it('is not given to a dead node, and is over when its node dies', async () => {
     const cluster = await inLine({
       workloads: [on('a', { kind: 'StatefulSet', stop: 25 }), on('b')],

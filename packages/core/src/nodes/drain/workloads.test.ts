@@ -1,6 +1,6 @@
 // A notice costs no downtime: what a drain does for each kind of pod, and what it says it cost.
 import { describe, expect, it } from 'vitest';
-import { exclusionLabel } from '../../../test/simulation/api-server.ts';
+import { exclusionLabel, isServing } from '../../../test/simulation/api-server.ts';
 import { reboot, rebalance, spot, startCluster } from '../../../test/simulation/cluster.ts';
 import { ApiError } from '../../kube/api-error.ts';
 
@@ -98,6 +98,60 @@ describe('the replacement', () => {
     expect(cluster.evicted).toEqual([]);
   });
 
+  it.each([
+    ['is ready, though not for minReadySeconds', { start: 5 }, 100, 85],
+    ['is still starting at the last safe moment', { start: 95 }, 0, 95],
+  ])('is kept if it %s, and frees the budget', async (_, traits, minReadySeconds, second) => {
+    const prepare = (cluster) => {
+      cluster.api.patch(
+        'deployments',
+        { namespace: 'shop', name: 'web' },
+        { spec: { minReadySeconds } },
+      );
+      cluster.admit = ({ verb }) => (verb === 'evict' ? 100 : 5);
+    };
+    const cluster = await drain({ workloads: [{ ...web, ...traits }], budgets: [never], prepare });
+    expect([cluster.evictedAt, cluster.dark, cluster.pastBudget]).toEqual([
+      { 'web-0': second },
+      {},
+      [],
+    ]);
+  });
+
+  describe('that an anti-affinity keeps from every node', () => {
+    const host = 'kubernetes.io/hostname';
+    const apart = (topologyKey, on) => {
+      const term = { topologyKey, labelSelector: { matchLabels: { app: 'web' } } };
+      const podAntiAffinity = { requiredDuringSchedulingIgnoredDuringExecution: [term] };
+      return { ...web, on, spec: { affinity: { podAntiAffinity } } };
+    };
+    const zones = { a: 'north', b: 'south', c: 'north' };
+    const nodesOf = (names) =>
+      names.map((name) => ({ name, labels: { zone: zones[name], [host]: name } }));
+    it.each([
+      ['gets the zone of the old pod', 'abc', apart('zone', ['a', 'b']), [], ['web-0']],
+      [
+        'gets it as the budget allows',
+        'abc',
+        apart('zone', ['a', 'b']),
+        [{ ...never, maxUnavailable: 1 }],
+        ['web-0'],
+      ],
+      ['does not get it past a budget', 'abc', apart('zone', ['a', 'b']), [never], []],
+      ['does not get it from the only pod', 'ac', apart('zone', ['a']), [], []],
+      ['gains nothing from a cordoned host', 'ab', apart(host, ['a', 'b']), [], []],
+    ])('%s', async (_, names, workload, budgets, evicted) => {
+      const given = { nodes: nodesOf([...names]), workloads: [workload], budgets };
+      const cluster = await drain(given, rebalance(), 20);
+      const ready = cluster.api.list('pods').filter(isServing);
+      expect([cluster.evicted, cluster.dark, ready.length]).toEqual([
+        evicted,
+        {},
+        workload.on.length,
+      ]);
+    });
+  });
+
   it('is not given up on while the API server is in trouble', async () => {
     const prepare = (cluster) => {
       cluster.admit = ({ plural, body, at }) => {
@@ -150,6 +204,14 @@ describe('no pod stays detached after', () => {
     await cluster.until(30);
     expect([cluster.detached, cluster.evicted, cluster.cordoned]).toEqual([[], [], []]);
     expect(cluster.api.list('pods').map(({ metadata }) => metadata.name)).toEqual(['web-0']);
+  });
+
+  it('its Deployment is scaled to zero', async () => {
+    const budgets = [{ name: 'web', minAvailable: 1 }];
+    const cluster = await drain({ workloads: [{ ...web, start: 20 }], budgets }, rebalance(), 6);
+    cluster.controllers.resize('web', 0);
+    await cluster.until(20);
+    expect([cluster.api.list('pods'), cluster.shown().reason]).toEqual([[], 'PodsEvicted']);
   });
 
   it('its Deployment is deleted, which owns it meanwhile', async () => {
@@ -367,6 +429,38 @@ describe('the one verdict', () => {
     expect(cluster.controllers.killed).toEqual(['job-0']);
     const message = expect.stringContaining('Cut short by the deadline: shop/job-0.');
     expect(cluster.verdicts()).toMatchObject([{ message }]);
+  });
+
+  it.each([
+    [
+      'a job that had not finished',
+      { ...job, runs: 600 },
+      'Cut short by the deadline: shop/job-0.',
+    ],
+    [
+      'a pod that is skipped',
+      { ...web, ...policy('skip') },
+      'Left to go with the machine: shop/web-0.',
+    ],
+    [
+      'a pod that has come back',
+      { ...db, nodeName: 'a' },
+      'Left to go with the machine: shop/db-0.',
+    ],
+  ])('names %s', async (_, workload, sentence) => {
+    const cluster = await drain({ workloads: [workload] });
+    expect(cluster.verdicts()).toMatchObject([{ message: expect.stringContaining(sentence) }]);
+  });
+
+  it('names no job that has finished, no DaemonSet, and no pod that outlives a reboot', async () => {
+    const daemon = { name: 'logs', kind: 'DaemonSet', on: ['a'] };
+    const clusters = [
+      await drain({ workloads: [job, daemon] }),
+      await drain({ workloads: [{ ...web, ...policy('skip') }] }, reboot(900)),
+    ];
+    expect(clusters.flatMap((cluster) => cluster.verdicts())).toMatchObject(
+      Array(2).fill({ message: expect.not.stringMatching(/Cut short|Left to go/) }),
+    );
   });
 
   it('stays a failure when the pod leaves after the deadline', async () => {

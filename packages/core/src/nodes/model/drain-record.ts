@@ -37,7 +37,7 @@ const recordSchema = z.object({
   since: storedTime,
   /** Since when no new pod is scheduled to the node. */
   closedAt: storedTime.optional(),
-  /** It began without a turn, so only the pods whose time is up may leave. */
+  /** It began without a turn, so only the pods whose time is short may leave. */
   isForced: z.boolean().optional(),
   /** When the coordinator last showed that it is there for the pods whose time is up. */
   renewedAt: storedTime.optional(),
@@ -47,7 +47,7 @@ const recordSchema = z.object({
   /** When a pod last began to stop, or went. `steps` is how many such steps were then left. */
   progress: z.object({ at: storedTime, steps: z.int() }),
   moved: z.array(movedSchema),
-  /** The pods that were still stopping when their shortened grace period ran out. */
+  /** Work that was evicted unfinished, and pods whose shortened grace period ran out. */
   cutShort: z.array(z.string()),
   /** Why it is stuck, while it is. */
   blocked: z.string().optional(),

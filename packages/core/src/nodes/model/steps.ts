@@ -4,7 +4,7 @@ export const nodeSteps = {
   TurnGranted: 'Normal',
   /** The next node may drain. */
   TurnEnded: 'Normal',
-  /** No turn came in time, so each pod is evicted at its last safe moment. See why the node waited. */
+  /** No turn came in time, so each pod is moved by its last safe moment. See why the node waited. */
   DrainForced: 'Warning',
   /** The node takes no new pods. */
   Cordoned: 'Normal',

@@ -16,7 +16,10 @@ interface Tally {
   deployment: Deployment | undefined;
   /** Ready pods that are not on their way out, detached ones too. */
   available: number;
+  /** Those, and the pods that have a node and are on their way to being available. */
+  expected: number;
   detached: number;
+  hasUnschedulable: boolean;
   /** One of its pods is stopping or starting. */
   isMoving: boolean;
 }
@@ -43,15 +46,26 @@ export class Allowances {
     return budget !== undefined && budget.allows <= (this.#spent.get(budget) ?? 0);
   }
 
-  isReplaced(pod: Pod): boolean {
+  /** A detached pod has a replacement, which its ReplicaSet would delete if it got the pod back. */
+  hasSuccessor(pod: Pod): boolean {
+    const { expected, deployment } = this.#tallyOf(pod);
+    const isWanted = Boolean(deployment?.replicas);
+    return isWanted && (expected > this.#floorOf(pod) || this.#isInTheWay(pod));
+  }
+
+  /** Its workload has a ready pod without it. */
+  isSpare(pod: Pod): boolean {
     const { available, deployment } = this.#tallyOf(pod);
-    return available > Math.min(pod.detachment?.ready ?? Infinity, deployment?.replicas ?? 0);
+    return available > Number(this.#isAvailable(pod, deployment));
   }
 
   /** `hadReady` is how many ready pods its workload had: one that was broken already holds up no other. */
   of(pod: Pod, terms: { budgets: Budget[]; mayDetach: boolean; hadReady: number }): Allowance {
     if (!isServing(pod)) return { is: 'free' };
-    if (pod.detachment) return { is: this.isReplaced(pod) ? 'free' : 'replacement' };
+    if (pod.detachment) {
+      const isReplaced = this.#tallyOf(pod).available > this.#floorOf(pod);
+      return { is: isReplaced || this.#isInTheWay(pod) ? 'free' : 'replacement' };
+    }
     if (this.pending.isDetaching(pod)) return { is: 'replacement' };
 
     const { deployment, available, detached, isMoving } = this.#tallyOf(pod);
@@ -93,11 +107,27 @@ export class Allowances {
     if (this.pending.isLeaving(pod)) return;
     const tally = this.#tallyOf(pod);
     tally.available -= Number(this.#isAvailable(pod, tally.deployment));
+    tally.expected--;
     tally.isMoving = true;
   }
 
   onDetach(pod: Pod): void {
     this.#tallyOf(pod).detached++;
+  }
+
+  /** How many ready pods the Deployment of a detached pod must keep. */
+  #floorOf(pod: Pod): number {
+    return Math.min(
+      pod.detachment?.ready ?? Infinity,
+      this.#tallyOf(pod).deployment?.replicas ?? 0,
+    );
+  }
+
+  /** Its replacement can be scheduled only once it is gone, and the rest of its Deployment serves. */
+  #isInTheWay(pod: Pod): boolean {
+    const { available, hasUnschedulable, deployment } = this.#tallyOf(pod);
+    const isWhole = available >= (deployment?.replicas ?? 0);
+    return pod.claimsZone && hasUnschedulable && isWhole && this.isSpare(pod);
   }
 
   #isAvailable(pod: Pod, deployment: Deployment | undefined): boolean {
@@ -109,13 +139,22 @@ export class Allowances {
     const known = this.#tallies.get(workload);
     if (known) return known;
     const [deployment] = this.workloads.deployments.get(workload);
-    const tally = { deployment, available: 0, detached: 0, isMoving: false };
+    const tally = {
+      deployment,
+      available: 0,
+      expected: 0,
+      detached: 0,
+      isMoving: false,
+      hasUnschedulable: false,
+    };
     for (const pod of this.workloads.pods.get(workload)) {
       const isLeaving = pod.stopping ? this.now < pod.stopping.by : this.pending.isLeaving(pod);
-      tally.isMoving ||=
-        isLeaving || (isStarting(pod) && this.now < pod.createdAt + longestStartMs);
+      const isComing = isStarting(pod) && this.now < pod.createdAt + longestStartMs;
+      tally.isMoving ||= isLeaving || isComing;
       if (isLeaving || pod.stopping) continue;
       tally.available += Number(this.#isAvailable(pod, deployment));
+      tally.expected += Number(isServing(pod) || (isComing && pod.nodeName !== ''));
+      tally.hasUnschedulable ||= pod.unschedulable !== undefined;
       tally.detached += Number(pod.detachment !== undefined || this.pending.isDetaching(pod));
     }
     this.#tallies.set(workload, tally);

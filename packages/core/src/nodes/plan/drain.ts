@@ -8,6 +8,8 @@ import { isDrill, isFromPerson } from '../model/requests.ts';
 
 /** For an eviction to be sent, tried again, or left to the agent, and still give the whole grace period. */
 export const marginMs = 5000;
+/** What a node is given before its first pod's last safe moment, so that replacements can start. */
+export const headStartMs = 120_000;
 /** A rebalance recommendation is never withdrawn, and often comes to nothing. */
 const rebalanceLastsMs = 3_600_000;
 /** Maintenance that is moved by more than this is not the one that a drain began for. */
@@ -116,6 +118,12 @@ export const lastGracefulMoment = ({ deadline }: Drain, { graceSeconds }: Pod): 
 /** The backstop of every wait. */
 export const lastSafeMoment = (drain: Drain, pod: Pod): number =>
   Math.min(lastGracefulMoment(drain, pod), drain.hurriesAt);
+
+/** From when a drain that has no turn may do what costs nothing. It waits for half of its time at least. */
+export function headStartAt({ notices }: Drain, lastSafeAt: number): number {
+  const timeMs = lastSafeAt - earliest(notices.map(({ since }) => since));
+  return lastSafeAt - Math.min(headStartMs, Math.max(0, timeMs / 2));
+}
 
 /** That of the pod that can wait least, or of the node itself if it has none. */
 export const firstSafeMoment = (drain: Drain, pods: readonly Pod[]): number =>

@@ -97,10 +97,10 @@ export function verdictOnEarlyEnd({ moved }: DrainRecord, now: number) {
   };
 }
 
-/** `unfinished` are the pods that were still there, and `fate` what became of them. */
+/** `unfinished` are the pods that were still there, and `fate` what became of them. Those `staying` did not have to leave. */
 export function verdictOf(
   record: DrainRecord,
-  unfinished: { pods: readonly Pod[]; fate: 'late' | 'lost' },
+  unfinished: { pods: readonly Pod[]; fate: 'late' | 'lost'; staying?: readonly Pod[] },
   now: number,
 ): { verdict: Verdict; cost: Cost } {
   const { moved } = record;
@@ -111,6 +111,8 @@ export function verdictOf(
     late: `Still here at the deadline${record.kind === 'termination' ? ', and lost with the machine' : ''}`,
     lost: 'Died with the machine',
   };
+  const isLost = record.kind === 'termination' || unfinished.fate === 'lost';
+  const doomed = ((isLost && unfinished.staying) || []).map(({ metadata }) => keyOf(metadata));
   const downtime = describeDowntime(moved, now);
   const workloads = moved.map(({ workload }) => workload);
   const bare = workloads.flatMap((workload) => /^Pod (.*)/.exec(workload)?.[1] ?? []);
@@ -120,11 +122,11 @@ export function verdictOf(
     names ? `${ending[unfinished.fate]}: ${names}.` : 'Every pod that had to leave is gone.',
     downtime ?? (!names && wasWatched && 'No workload went without a ready pod.'),
     cutShort.length > 0 && `Cut short by the deadline: ${listSome(cutShort)}.`,
+    doomed.length > 0 && `Left to go with the machine: ${listSome(doomed)}.`,
     bare.length > 0 && `No controller will replace: ${listSome(bare)}.`,
     others.length > 0 && `Workloads: ${listSome(others)}.`,
   ];
   const reason = names ? 'DrainIncomplete' : downtime ? 'DrainCausedDowntime' : 'Drained';
-  const isLost = record.kind === 'termination' || unfinished.fate === 'lost';
   return {
     verdict: { reason, message: truncate(parts.filter(Boolean).join(' ')), at: now },
     cost: {

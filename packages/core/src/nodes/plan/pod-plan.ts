@@ -7,6 +7,7 @@ import type { Budget, Workloads } from '../model/workloads.ts';
 import { Allowances, longestStartMs } from './allowances.ts';
 import {
   delayEndsAt,
+  headStartAt,
   lastGracefulMoment,
   lastSafeMoment,
   marginMs,
@@ -223,11 +224,11 @@ class Planner {
       removal?.blocker !== undefined || removal?.verb === 'delete' || history.hangs(pod);
     if (isStuck && mayDelete(drain, pod, now)) return { step: 'delete' };
 
-    // A budget is never got round, so it must count as it did before any pod was detached.
+    // A budget is never got round, and it counts right only while the ReplicaSet has a pod for this one.
     const { detachment } = pod;
     if (detachment && (detachment.hasBudget || budgets.length > 0)) {
       if (!this.#allowances) return { step: 'replacement' };
-      if (!this.#allowances.isReplaced(pod)) return { step: 'attach', detachment };
+      if (!this.#allowances.hasSuccessor(pod)) return { step: 'attach', detachment };
     }
     return { step: budgets.some((budget) => this.#loosened.has(budget)) ? 'workload' : 'evict' };
   }
@@ -239,7 +240,8 @@ class Planner {
   ): Pick<PodPlan, 'step' | 'detachment'> | undefined {
     const { node, record } = drain;
     const { history, replacePods, now } = this.terms;
-    if (record?.isForced) return { step: 'turn' };
+    const isEarly = !this.#allowances || now < headStartAt(drain, lastSafeMoment(drain, pod));
+    if (record?.isForced && isEarly) return { step: 'turn' };
     if (pod.policy === 'wait') return { step: 'end' };
     // Until the node is closed, a newcomer would only come back.
     if (record && !record.closedAt && pod.createdAt > record.since) return { step: 'workload' };
@@ -251,7 +253,9 @@ class Planner {
       mayDetach: replacePods && (history.attemptOf(pod)?.detachments ?? 0) < maxDetachments,
       hadReady: this.#hadReady.get(pod.workload) ?? 0,
     });
-    if (allowance.is === 'free') return undefined;
+    if (allowance.is === 'free') {
+      return record?.isForced && !this.#allowances.isSpare(pod) ? { step: 'turn' } : undefined;
+    }
     if (allowance.is !== 'detach') return { step: allowance.is };
     // Without a cordon the replacement could land here, and with no time it would only be deleted.
     const isPointless = node.cordon === 'nobody' || now + marginMs > lastSafeMoment(drain, pod);

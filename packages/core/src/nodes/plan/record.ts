@@ -127,9 +127,11 @@ export function recordAfterPlan(
   const { now } = terms;
   const steps = plans.reduce((sum, plan) => sum + stepsLeft(plan), 0);
   const progress = steps === before.progress.steps ? before.progress : { at: now, steps };
-  const cutShort = left
-    .filter((pod) => isCutShort(pod, now))
-    .map(({ metadata }) => keyOf(metadata));
+  const isUnfinished = ({ pod, step, lastSafeAt }: PodPlan) =>
+    pod.isWork && pod.policy === 'wait' && step === 'stopping' && now >= lastSafeAt;
+  const cutShort = plans
+    .filter((plan) => isUnfinished(plan) || isCutShort(plan.pod, now))
+    .map(({ pod }) => keyOf(pod.metadata));
   const current = { ...running, drain: { ...drain, record: { ...before, progress } } };
   const record = {
     ...before,
@@ -147,6 +149,9 @@ export function recordAfterPlan(
         fate: 'lost' as const,
       }
     : { pods: left, fate: 'late' as const };
-  const { verdict, cost } = verdictOf(record, unfinished, now);
+  const staying = pods.filter(
+    (pod) => !pod.isPinned && !pod.isFinished && !pod.stopping && !left.includes(pod),
+  );
+  const { verdict, cost } = verdictOf(record, { ...unfinished, staying }, now);
   return { record: { ...record, verdict }, cost };
 }

@@ -5,12 +5,10 @@ import { openingsBetween, type Opening, type WeeklyWindow } from '../../util/wee
 import { isDead, type Node } from '../model/node.ts';
 import { describePause, pauseInForce, type Pause } from '../model/pause.ts';
 import type { Pod } from '../model/pod.ts';
-import { earliest, firstSafeMoment, type Drain } from './drain.ts';
+import { earliest, firstSafeMoment, headStartAt, headStartMs, type Drain } from './drain.ts';
 
 /** What a turn is taken to last, beyond the longest grace period on its node. */
 const turnMs = 180_000;
-/** What a node is given before its first pod's last safe moment, so that replacements can start. */
-const headStartMs = 120_000;
 /** Nodes that share a date are told of it at about the same time, and are ranked before any moves. */
 const gatherMs = 2000;
 /** No cloud announces maintenance further ahead, and a node can write any date. */
@@ -44,7 +42,7 @@ export type Turn =
   | { is: 'granted' }
   /** Its time has not come, and there is nothing to tell. */
   | { is: 'ahead' }
-  /** `isForced`: a pod's last safe moment has come, so the drain begins without a turn. */
+  /** `isForced`: a pod's time is running out, so the drain begins without a turn. */
   | { is: 'waiting'; why: string; dueAt: number; isForced: boolean; isAtLimit?: boolean };
 
 interface Entry {
@@ -184,7 +182,9 @@ export function planTurns(queue: Queue, settings: TurnSettings | undefined, now:
     if (limit) {
       const place = hasNext ? '' : ` ${nextInLine}`;
       hasNext = true;
-      return { ...wait(`Waiting for a turn: ${limit}.${place}`), isAtLimit: true };
+      // A limit is there to keep services up, so it gives way while replacements can still start.
+      const isForced = now >= headStartAt(entry.drain, entry.forcedAt);
+      return { ...wait(`Waiting for a turn: ${limit}.${place}`), isAtLimit: true, isForced };
     }
     take(node);
     const isGathering = now < Math.min(entry.noticedAt + gatherMs, entry.forcedAt);
