@@ -21,8 +21,6 @@ export interface WatchOptions<T> extends Selection {
   schema: z.ZodType<T>;
   /** The server is asked to end each watch after this long; one that outlasts it has gone silent. */
   watchSeconds?: number;
-  /** If the watch is forbidden, the objects are listed again and again, this long apart. */
-  relistDelayMs?: () => number;
   /** Sees each failure before the first list is in. What it throws ends the cache; true spares the log. */
   onStartFailure?: (error: unknown) => boolean;
 }
@@ -103,7 +101,6 @@ export class WatchCache<T extends KubeObject> {
     const resource = qualifiedName(this.options.resource);
     const skip = (problem: string) => log.warn({ resource }, problem);
     const warnings = new SayOnce({ clock, afterMs: repeatWarningAfterMs });
-    let relistDelayMs: (() => number) | undefined;
     const recover = (step: State['step'], error: unknown) => {
       if (signal.aborted) return;
       if (!this.#isSynced) {
@@ -113,10 +110,7 @@ export class WatchCache<T extends KubeObject> {
       }
       const problem = `Cannot ${step} ${resource}: ${messageOf(error)}`;
       if (isOutOfHistory(error)) this.#state = { step: 'list' };
-      else if (step === 'watch' && hasStatus(error, 403) && this.options.relistDelayMs) {
-        relistDelayMs = this.options.relistDelayMs;
-        log.info({ resource }, `${problem}. Listing them instead`);
-      } else if (warnings.isNew(resource, problem)) log.warn({ resource }, problem);
+      else if (warnings.isNew(resource, problem)) log.warn({ resource }, problem);
     };
 
     for (let failures = 0; !signal.aborted;) {
@@ -135,12 +129,6 @@ export class WatchCache<T extends KubeObject> {
       watch.release();
       if (state.step === 'watch' && watch.signal.aborted) continue;
 
-      if (relistDelayMs && this.#state.step === 'watch') {
-        this.#state = { step: 'list' };
-        failures = 0;
-        await sleep(clock, relistDelayMs(), signal);
-        continue;
-      }
       if (state.step === 'list' && this.#state.step === 'watch') continue;
       if (state.step === 'watch' && clock.elapsed() - startedAt >= healthyWatchMs) failures = 0;
       else await sleep(clock, Math.max(askedMs, backoffDelay(failures++, backoff)), signal);

@@ -1,5 +1,5 @@
 import type { KubeClient, RequestOptions } from '../../kube/client.ts';
-import { GuardedWriter, readLatest, type Store } from '../../kube/guarded-writer.ts';
+import { GuardedWriter, readLatest, type Outcome, type Store } from '../../kube/guarded-writer.ts';
 import type { LeaderContext } from '../../kube/leader-election.ts';
 import { pathOf } from '../../kube/resource.ts';
 import type { WatchCache } from '../../kube/watch-cache.ts';
@@ -22,15 +22,7 @@ export interface NodePatch {
   report?: (node: Node) => void;
 }
 
-export type WriteOutcome =
-  | { is: 'written'; node: Node }
-  /** The patch's `uid` or `resourceVersion` is out of date. The cache now holds the newer Node. */
-  | { is: 'outdated' }
-  /** By RBAC, a policy or a webhook. */
-  | { is: 'refused' }
-  | { is: 'gone' }
-  /** Not sent: it is a repeat, and too soon. */
-  | { is: 'deferred'; waitMs: number };
+export type WriteOutcome = Outcome<Node>;
 
 /** The guarded writer for Nodes: short timeouts, warnings, and a report for each patch that held. */
 export class NodeWriter {
@@ -83,14 +75,11 @@ export class NodeWriter {
         throw error;
       });
 
-    if (outcome.is === 'written') {
-      report?.(outcome.object);
-      return { is: 'written', node: outcome.object };
-    }
+    if (outcome.is === 'written') report?.(outcome.object);
     if (outcome.is === 'refused' && outcome.isFirst) {
       warn(`Cannot write the ${what} of Node ${name}: ${outcome.error.message}`);
     }
-    return outcome.is === 'deferred' ? outcome : { is: outcome.is };
+    return outcome;
   }
 
   #timed(send: (options: RequestOptions) => Promise<unknown>): Promise<unknown> {
