@@ -172,6 +172,18 @@ describe('a termination hook', () => {
     );
   });
 
+  test('is held to its deadline while the instance may have a Node that names no cloud', async () => {
+    const world = openWorld([drain]);
+    world.add();
+    world.add({ hasNode: false }).register({ isUnmatched: true });
+    const [action] = world.add({ hasNode: false }).scaleIn();
+    world.start({ ...polling, drainTimeout: 300_000 });
+    await seconds(295);
+    expect(action.result).toBeUndefined();
+    await seconds(45);
+    expect(action.result).toBe('CONTINUE');
+  });
+
   test.for(['Terminating', 'Warmed:Terminating'])(
     'in %s:Wait, of a group that never had a Node, is completed on a message, through a restart',
     async (state) => {

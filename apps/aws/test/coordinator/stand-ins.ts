@@ -25,6 +25,7 @@ function standInCluster(nodes, poller, context) {
     isAway: false,
     machine,
     machines: () => [...nodes.keys()].map(machine),
+    hasUnmatchedNodes: () => [...nodes.values()].some(({ isUnmatched }) => isUnmatched),
     onChange: (listener) => listeners.push(listener),
     tell(id, hasRegistered = false) {
       for (const listener of listeners) listener(id, hasRegistered);

@@ -58,7 +58,7 @@ export async function novaSource(flags: NovaFlags, context: FleetContext): Promi
     scope: flags.osRegionName,
     get adviceIfUnseen() {
       return current.view.hasListed
-        ? `Check that cloud "${flags.osCloud}" in clouds.yaml has their project and region, that no cell of Nova is down, and that their servers are not in ERROR.`
+        ? `Check that cloud "${flags.osCloud}" in clouds.yaml has their project and region, and that no cell of Nova is down.`
         : 'The first list of servers has not reached its last page yet.';
     },
     now: () => clock.now(),
@@ -79,11 +79,5 @@ export async function novaSource(flags: NovaFlags, context: FleetContext): Promi
   };
 }
 
-function answerFor(states: readonly ServerState[]): FleetAnswer {
-  const answer = new Map<string, NonNullable<ReturnType<typeof noticesOf>>>();
-  for (const server of states) {
-    const notices = noticesOf(server);
-    if (notices) answer.set(server.id, notices);
-  }
-  return answer;
-}
+const answerFor = (states: readonly ServerState[]): FleetAnswer =>
+  new Map(states.map((server) => [server.id, noticesOf(server)]));

@@ -1,3 +1,4 @@
+import { drillNotice, nodeSchema, requestPatch } from '@bellwether/core/internal';
 import { createBudget, createPod, eventsOfNode, waitFor } from '@bellwether/testkit';
 import { describe, test } from 'vitest';
 import { useFleets } from './harness.ts';
@@ -85,6 +86,20 @@ describe.concurrent('the agent', () => {
     context.expect((await node.condition()).status).toBe('True');
     node.set({});
     await node.becomes('False');
+  });
+
+  test('takes up a drill for a server that it has only ever seen in ERROR', async (context) => {
+    const fleet = await fleetOf(context);
+    const node = await fleet.addNode({ status: 'ERROR' });
+    const agent = await fleet.start('--action=drain');
+    const since = Date.now();
+    const drill = drillNotice({ since, deadline: since + 60_000, forGood: false });
+    const stored = nodeSchema.parse(await fleet.plane.get(node.path));
+    await fleet.plane.patch(node.path, requestPatch(stored, drill));
+    await context.expect
+      .poll(async () => (await fleet.plane.get(node.path)).spec.unschedulable)
+      .toBe(true);
+    context.expect(await agent.metric('unwatched_nodes{reason="NoMachinesListed"}')).toBe(0);
   });
 
   test('asks in the region that --os-region-name gives', async (context) => {

@@ -144,7 +144,8 @@ export class Fleet<Told extends Hint = Hint> {
     for (const [id, notices] of answer) {
       // The cloud was asked before this Node registered.
       if (this.#registered.has(id)) this.pollSoon();
-      else this.#post(id, notices);
+      else if (notices) this.#post(id, notices);
+      else this.cluster.post(this.options.source, id, undefined);
     }
   }
 

@@ -35,6 +35,8 @@ export interface EventKind {
 export interface Cluster {
   machine(id: string): Machine | undefined;
   machines(): Machine[];
+  /** Some Node's `providerID` names no cloud, so a machine that seems to have no Node may have that one. */
+  hasUnmatchedNodes(): boolean;
   /**
    * Tells of a machine whose Node has come, gone or changed, or whose `drain` has. `hasRegistered`:
    * the Node is new, or has just got this machine's `providerID`.
@@ -42,9 +44,9 @@ export interface Cluster {
   onChange(listener: (id: string, hasRegistered: boolean) => void): void;
   /**
    * Says which notices a source has for a machine; none is an all-clear. Until a source has posted,
-   * its notices on the Node stand. A Node that is made anew has to be posted for again.
+   * or while it posts undefined, its notices on the Node stand. A Node that is made anew has to be posted for again.
    */
-  post(source: Source, id: string, notices: readonly Notice[]): void;
+  post(source: Source, id: string, notices: readonly Notice[] | undefined): void;
   /** Polls until the leadership ends, with metrics and a log of failures. */
   poll<Answer>(polled: Polled<Answer>, onAnswer: (answer: Answer) => void): Promise<void>;
   /** Records an Event on the machine's Node, and counts it. */

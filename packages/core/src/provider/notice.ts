@@ -53,8 +53,11 @@ export interface NoticeSource extends Source {
   poll(signal: AbortSignal, shown?: readonly string[]): Promise<Notice[]>;
 }
 
-/** The notices that stand now, by machine ID. Of a machine that is left out, nothing is known. */
-export type FleetAnswer = ReadonlyMap<string, readonly Notice[]>;
+/**
+ * The notices that stand now, by machine ID. Undefined is for a machine of ours whose state says
+ * nothing. Of one that is left out, nothing is known.
+ */
+export type FleetAnswer = ReadonlyMap<string, readonly Notice[] | undefined>;
 
 /**
  * `off` only if the machine is certainly off, with no task pending, and not hibernated. `gone` is off

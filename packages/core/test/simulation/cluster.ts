@@ -69,7 +69,7 @@ export class Cluster {
     this.controllers.off.delete(name);
     this.api.create('nodes', {
       metadata: { name, labels, annotations: {}, managedFields: [{ manager: 'kubelet' }] },
-      spec: { providerID: `${region}/${this.api.changes.length}` },
+      spec: { providerID: `cloud://${region}/${this.api.changes.length}` },
       status: { conditions: [{ type: 'Ready', status: 'True' }] },
     });
   }

@@ -66,7 +66,7 @@ export function startCoordinator(cluster, name, { region = 'north', ...given }) 
   const source = { name: 'queue', kinds };
   const cloud = {
     sources: [source],
-    machineOf: (id) => (id.startsWith(region) ? id : undefined),
+    machineOf: (id) => (id.startsWith(`cloud://${region}`) ? id : undefined),
     async run(nodes) {
       const post = ({ id }) => nodes.post(source, id, cluster.notices.queue[id] ?? []);
       process.nodes = nodes;
@@ -75,7 +75,7 @@ export function startCoordinator(cluster, name, { region = 'north', ...given }) 
       nodes.onChange((_, hasRegistered) => hasRegistered && process.poll?.());
     },
   };
-  const terms = { view, settings: flags, handedOver: new Set() };
+  const terms = { view, settings: flags, handedOver: new Set(), scheme: 'cloud' };
   const work = async (leader) => {
     await new Coordinator(parts, cloud, terms).run(leader);
     process.nodes = process.poll = undefined;

@@ -137,8 +137,10 @@ export class HookReconciler {
 
   #release(hold: Progress, now: number): { inMs: number; reason: string } {
     if (!this.#leading || hold.isDone) return { inMs: Infinity, reason: '' };
-    const machine = this.#leading.cluster.machine(hold.id);
-    hold.withoutNodeSince = machine ? undefined : (hold.withoutNodeSince ?? now);
+    const { cluster } = this.#leading;
+    const machine = cluster.machine(hold.id);
+    const mayHaveNode = machine !== undefined || cluster.hasUnmatchedNodes();
+    hold.withoutNodeSince = mayHaveNode ? undefined : (hold.withoutNodeSince ?? now);
     const lostInMs =
       (hold.withoutNodeSince ?? now) + pollsWithoutNode * this.flags.pollInterval - now;
     const awsNow = this.context.clock.now();

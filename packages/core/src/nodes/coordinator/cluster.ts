@@ -8,6 +8,7 @@ import { isNodeReady, type Node } from '../model/node.ts';
 import type { NoticeRecord } from '../model/notice-record.ts';
 import { noticeOwnerOf } from '../notices/store.ts';
 import type { AgentParts } from '../model/parts.ts';
+import { cloudOf } from '../model/provider-id.ts';
 import type { Decision } from '../plan/decide.ts';
 
 export type DrainTerms = Pick<
@@ -79,13 +80,17 @@ export class ClusterNodes implements Cluster {
     return [...this.#namesByMachine.keys()].flatMap((id) => this.machine(id) ?? []);
   }
 
+  hasUnmatchedNodes(): boolean {
+    return [...this.parts.nodes.entries()].some(([, node]) => cloudOf(node) === undefined);
+  }
+
   onChange(listener: Listener): void {
     this.#listeners.push(listener);
   }
 
-  post(source: Source, id: string, notices: readonly Notice[]): void {
+  post(source: Source, id: string, notices: readonly Notice[] | undefined): void {
     for (const name of this.#namesByMachine.get(id) ?? []) {
-      this.#controller.post(name, source, notices);
+      this.#controller.post(name, source, notices ?? [], notices === undefined);
     }
   }
 

@@ -4,7 +4,7 @@ import type { CoordinatorCloud } from '../../provider/coordinator.ts';
 import { runAll } from '../../util/run-all.ts';
 import type { Node } from '../model/node.ts';
 import type { AgentParts } from '../model/parts.ts';
-import { isForeign } from '../model/provider-id.ts';
+import { cloudOf, isForeign } from '../model/provider-id.ts';
 import type { Decision } from '../plan/decide.ts';
 import { Announcer } from './announcer.ts';
 import { ClusterNodes, type DrainTerms } from './cluster.ts';
@@ -35,7 +35,9 @@ export class Coordinator {
     const { notifier, view, scheme } = terms;
     // Coordinators for two regions, or two clouds, may share a cluster.
     const covers = ({ providerID = '' }: Node) =>
-      cloud ? cloud.machineOf(providerID) !== undefined : !isForeign({ providerID }, scheme);
+      cloud && cloudOf({ providerID })
+        ? cloud.machineOf(providerID) !== undefined
+        : !isForeign({ providerID }, scheme);
     const lead = async ({ signal }: { signal: AbortSignal }) => {
       const leader = { ...parent, signal };
       const announcer = notifier && new Announcer(parts, { notifier, view, covers }, leader);

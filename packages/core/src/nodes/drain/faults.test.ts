@@ -405,6 +405,18 @@ it('keeps each coordinator to the Nodes of its own region', async () => {
   expect(cluster.evictions).toMatchObject([{ by: name }]);
 });
 
+it.each(['k3s://a', undefined])(
+  'starts replacements first on a Node whose providerID is %s',
+  async (providerID) => {
+    const cluster = await startCluster({ workloads: [web], agent: false });
+    cluster.patchNode('a', { spec: { providerID: providerID ?? null } });
+    cluster.startAgent('a', { waitForTurn: true });
+    cluster.notify('a', spot(120));
+    await cluster.until(20);
+    expect([cluster.evictedAt, cluster.dark]).toEqual([{ 'web-0': 5 }, {}]);
+  },
+);
+
 describe('the evictions of an agent alone', () => {
   async function evict(pods, latencyMs, seconds) {
     const cluster = await startCluster({ workloads: pods, coordinator: false });
