@@ -67,11 +67,15 @@ const count = (max: number) =>
     .max(max, `must be at most ${max}`)
     .optional();
 
-const selector = { tags: tagMap.optional(), minReady };
+const selector = { tags: tagMap.optional(), minReady, minMatches };
 
 /** Its first field names the resources, and is the alternative to `tags`. */
 const section = <Shape extends z.ZodRawShape>(shape: Shape) =>
-  namedOrSelected(z.strictObject(shape), Object.keys(shape).slice(0, 1));
+  needing(
+    namedOrSelected(z.strictObject(shape), Object.keys(shape).slice(0, 1)),
+    'minMatches',
+    'tags',
+  );
 
 /** A section that names one resource has nothing to count, unless it selects. */
 const sectionOfOne = <Shape extends z.ZodRawShape>(shape: Shape) =>
@@ -108,18 +112,13 @@ const fields = z.strictObject({
   instances: section(idsOrTags('i'))
     .optional()
     .describe('Gives the condition InstancesReady: all run and pass their status checks.'),
-  autoScalingGroup: needing(
-    section({
-      name: groupName.optional(),
-      ...selector,
-      minReady: minReady.describe(
-        'This many healthy instances in service are enough, in all the groups together.',
-      ),
-      minMatches,
-    }),
-    'minMatches',
-    'tags',
-  )
+  autoScalingGroup: section({
+    name: groupName.optional(),
+    ...selector,
+    minReady: minReady.describe(
+      'This many healthy instances in service are enough, in all the groups together.',
+    ),
+  })
     .optional()
     .describe('Gives the condition AutoScalingGroupReady: its desired capacity is in service.'),
   loadBalancer: sectionOfOne({

@@ -45,14 +45,11 @@ const count = (max: number) =>
   z.int('must be a whole number').min(0, 'must be at least 0').max(max, `must be at most ${max}`);
 
 /** One resource by its name, or all that have the tags. */
-const oneOrSelected = (maxNameLength: number) =>
-  needing(
-    namedOrSelected(z.strictObject({ name: azureName(maxNameLength).optional(), tags, minReady }), [
-      'name',
-    ]),
-    'minReady',
-    'tags',
-  );
+function oneOrSelected(maxNameLength: number) {
+  const name = azureName(maxNameLength).optional();
+  const section = namedOrSelected(z.strictObject({ name, tags, minReady, minMatches }), ['name']);
+  return needing(needing(section, 'minReady', 'tags'), 'minMatches', 'tags');
+}
 
 const scaleSet = namedOrSelected(
   z.strictObject({

@@ -2,8 +2,10 @@ import {
   commonSpecFields,
   defineCheckKind,
   idList,
+  minMatches,
   minReady,
   namedOrSelected,
+  needing,
   tagList,
   tagMap,
   withRule,
@@ -30,6 +32,7 @@ const oneOrTagged = z.strictObject({
   name: name.optional(),
   tags: tagList(name).optional(),
   minReady,
+  minMatches,
 });
 
 function byIdNameOrTags<Section extends z.ZodObject>(fields: Section): Section {
@@ -39,12 +42,8 @@ function byIdNameOrTags<Section extends z.ZodObject>(fields: Section): Section {
     '!(has(self.id) && has(self.name))',
     'needs either id or name, not both',
   );
-  return withRule(
-    section,
-    (given) => given.minReady === undefined || given.tags !== undefined,
-    '!has(self.minReady) || has(self.tags)',
-    'needs tags to have minReady',
-  );
+  const counted = needing(section, 'minReady', 'tags', 'needs tags to have minReady');
+  return needing(counted, 'minMatches', 'tags');
 }
 
 const loadBalancer = oneOrTagged.extend({
@@ -58,6 +57,7 @@ const idsOrTagged = z.strictObject({
 });
 
 const subnets = idsOrTagged.extend({
+  minMatches,
   minFreeAddresses: count
     .optional()
     .describe('The fewest free IPv4 addresses that each subnet must have.'),
@@ -82,7 +82,7 @@ const spec = z.strictObject({
   cloud: name.describe('The entry under "clouds" in clouds.yaml.'),
   region: name.optional().describe('Overrides the region in clouds.yaml.'),
   network: byIdNameOrTags(oneOrTagged).optional().describe('Gives the condition NetworkReady.'),
-  subnets: namedOrSelected(subnets, ['ids'])
+  subnets: needing(namedOrSelected(subnets, ['ids']), 'minMatches', 'tags')
     .optional()
     .describe('Gives the condition SubnetsReady.'),
   router: byIdNameOrTags(oneOrTagged).optional().describe('Gives the condition RouterReady.'),

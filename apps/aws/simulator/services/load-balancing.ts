@@ -8,6 +8,8 @@ const MAX_PAGE = 400;
 export interface Target {
   /** As the API in question says it: `healthy` or `initial`, but `InService` for a classic one. */
   state: string;
+  /** Such as `Target.HealthCheckDisabled`, for the state `unavailable`. */
+  reason?: string;
   description?: string;
 }
 
@@ -122,9 +124,9 @@ export const elbv2: Actions = {
     const [, name = '', owner = ''] = params.get('TargetGroupArn')?.split('/') ?? [];
     const targets = resources.loadBalancers.get(owner)?.targetGroups?.[name];
     if (!targets) throw new ApiError(400, 'TargetGroupNotFound', 'Target group not found');
-    const TargetHealthDescriptions = targets.map(({ state, description }, index) => ({
+    const TargetHealthDescriptions = targets.map(({ state, reason, description }, index) => ({
       Target: { Id: `i-${index}`, Port: 443 },
-      TargetHealth: { State: state, Description: description },
+      TargetHealth: { State: state, Reason: reason, Description: description },
     }));
     return { TargetHealthDescriptions };
   },

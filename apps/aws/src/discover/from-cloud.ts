@@ -30,7 +30,6 @@ export function fromCloud(
     const parts = eksCluster ? await partsOf(eksCluster, search.context) : {};
     const vpc = parts.vpc ?? (await search.counted('vpc', vpcs));
     const someSubnets = parts.subnets ?? (await search.counted('subnets', subnets));
-    const someGroups = await search.counted('autoScalingGroup', groups, isBeingDeleted);
     const sections = {
       vpc,
       subnets: someSubnets && { ...someSubnets, minFreeAddresses: 1 },
@@ -38,7 +37,7 @@ export function fromCloud(
         parts.securityGroups ?? (await search.counted('securityGroups', securityGroups)),
       natGateways: await search.counted('natGateways', natGateways, isDeleted),
       instances: await search.instances(),
-      autoScalingGroup: someGroups && { tags, minMatches: someGroups.minReady },
+      autoScalingGroup: await search.counted('autoScalingGroup', groups, isBeingDeleted),
       eksCluster:
         parts.eksCluster ??
         (await search.counted('eksCluster', { byTags: clustersWith }, isDeleting)),
@@ -113,7 +112,7 @@ class Search {
     return this.#section(section, { tags: this.tags }, async () => {
       const found = await lookup.byTags(this.tags, this.context);
       const { length } = [...found.values()].filter((item) => !isLeaving?.(item));
-      return length > 0 ? { minReady: pinned(length) } : undefined;
+      return length > 0 ? { minMatches: pinned(length) } : undefined;
     });
   }
 
@@ -145,7 +144,7 @@ class Search {
         },
       );
       this.hasFound = true;
-      return { minReady: pinned(found.length), ...targets };
+      return { minMatches: pinned(found.length), ...targets };
     });
   }
 

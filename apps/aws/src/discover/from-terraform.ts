@@ -8,7 +8,7 @@ import {
   region as regionName,
   type AwsSpec,
 } from '../kind.ts';
-import { targetsIn } from './terraform-targets.ts';
+import { blocks, targetsIn } from './terraform-targets.ts';
 
 const MAX_IDS = 1000;
 
@@ -25,8 +25,6 @@ type ListSection = 'subnets' | 'securityGroups' | 'natGateways' | 'instances';
 
 /** An ID for a list, or a whole section that names one resource. */
 type Entry = Placed & ({ list: ListSection; id: string } | { name: string; section: Sections });
-
-const blocks = <Shape extends z.ZodRawShape>(shape: Shape) => z.array(z.object(shape)).nullish();
 
 const group = placed.extend({
   name: groupName,

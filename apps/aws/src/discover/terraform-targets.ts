@@ -2,7 +2,8 @@ import type { TerraformState } from '@bellwether/core/provider';
 import * as z from 'zod';
 
 const arn = z.string().nullish();
-const blocks = <Shape extends z.ZodRawShape>(shape: Shape) => z.array(z.object(shape)).nullish();
+export const blocks = <Shape extends z.ZodRawShape>(shape: Shape) =>
+  z.array(z.object(shape)).nullish();
 const actions = blocks({
   target_group_arn: arn,
   forward: blocks({ target_group: blocks({ arn }) }),

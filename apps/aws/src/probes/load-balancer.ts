@@ -23,7 +23,7 @@ export const loadBalancer: AwsProbe<'loadBalancer'> = {
   subject: ({ name, tags, classic }) =>
     name ? `${nounOf(classic)} ${name}` : describeSelection(`${nounOf(classic)}s`, { tags }),
   async run(section, shared) {
-    const { name, tags, minReady, classic, minHealthyTargets = 0 } = section;
+    const { name, classic, minHealthyTargets = 0 } = section;
     // AWS refuses a whole call for such a name, so it may not be asked about with others.
     const context = /^internal-/i.test(name ?? '') ? unshared(shared) : shared;
     const { loadBalancers } = await (classic
@@ -39,7 +39,7 @@ export const loadBalancer: AwsProbe<'loadBalancer'> = {
 
     if (name === undefined) {
       const kind = { resource: 'LoadBalancer', plural: `${nounOf(classic)}s`, judge };
-      return probeMembers(kind, loadBalancers, { tags, minReady }, context);
+      return probeMembers(kind, loadBalancers, section, context);
     }
     const subject = loadBalancer.subject(section);
     const found = (await context.together(loadBalancers.byId, [name])).get(name);

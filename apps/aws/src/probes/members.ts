@@ -16,6 +16,7 @@ export interface Selection {
   ids?: string[] | undefined;
   tags?: Tags | undefined;
   minReady?: number | undefined;
+  minMatches?: number | undefined;
 }
 
 export interface Kind<Item> {
@@ -34,11 +35,11 @@ export const describeSelection = (plural: string, { ids = [], tags }: Selection)
 export async function probeMembers<Item>(
   kind: Kind<Item>,
   lookup: Lookup<Item>,
-  { ids = [], tags, minReady }: Selection,
+  selection: Selection,
   context: AwsContext,
 ): Promise<Finding> {
-  if (tags)
-    return judgeSelected(kind, await lookup.byTags(tags, context), { tags, minReady }, context);
+  const { ids = [], tags, minReady } = selection;
+  if (tags) return judgeSelected(kind, await lookup.byTags(tags, context), selection, context);
   const { resource, plural, judge } = kind;
   const found = await context.together(lookup.byId, ids);
   const states = new Map<string, Finding>();
@@ -64,8 +65,11 @@ export async function judgeSelected<Item>(
     states.set(id, kind.transitionOf?.(item) ?? asAddition(await kind.judge(item)));
   }
   const plural = describeSelection(kind.plural, selection);
-  const { minReady } = selection;
-  return summarizeMembers({ resource: kind.resource, plural, states, minReady }, context);
+  const { minReady, minMatches } = selection;
+  return summarizeMembers(
+    { resource: kind.resource, plural, states, minReady, minMatches },
+    context,
+  );
 }
 
 /** A selected resource whose own state is pending is being added: an ordinary update of the set. */

@@ -19,11 +19,11 @@ const vpcFinding = ({ State: state }: Vpc): Finding =>
 
 export const vpc: AwsProbe<'vpc'> = {
   subject: ({ id, tags }) => (id ? `VPC ${id}` : describeSelection('VPCs', { tags })),
-  async run({ id, tags, minReady }, context) {
+  async run({ id, ...selection }, context) {
     const { vpcs } = await queries();
     if (id === undefined) {
       const kind = { resource: 'Vpc', plural: 'VPCs', judge: vpcFinding };
-      return probeMembers(kind, vpcs, { tags, minReady }, context);
+      return probeMembers(kind, vpcs, selection, context);
     }
     const found = (await context.together(vpcs.byId, [id])).get(id);
     if (!found) return absent('Vpc', `VPC ${id} not found in ${context.spec.region}`, context);

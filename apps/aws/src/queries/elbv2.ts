@@ -42,15 +42,22 @@ const groupPage = paged
 const target = z
   .object({
     Target: z.object({ Id: z.string() }),
-    TargetHealth: z.object({ State: z.string(), Description: z.string().optional() }),
-  })
-  .transform(
-    ({ Target, TargetHealth: { State, Description } }): TargetGroup['targets'][number] => ({
-      id: Target.Id,
-      health: State === 'healthy' || State === 'initial' ? State : 'other',
-      why: Description,
+    TargetHealth: z.object({
+      State: z.string(),
+      Reason: z.string().optional(),
+      Description: z.string().optional(),
     }),
-  );
+  })
+  .transform(({ Target, TargetHealth }): TargetGroup['targets'][number] => {
+    const { Reason, Description: why } = TargetHealth;
+    // A target with no health check gets requests all the same. That is the default for Lambda.
+    const state = Reason === 'Target.HealthCheckDisabled' ? 'healthy' : TargetHealth.State;
+    return {
+      id: Target.Id,
+      health: state === 'healthy' || state === 'initial' ? state : 'other',
+      why,
+    };
+  });
 
 const healthReply = z
   .object({ TargetHealthDescriptions: z.array(target) })

@@ -60,11 +60,27 @@ it('notices one of two that is lost, and a subnet that is full', async () => {
   subnets.get(SUBNET).freeAddresses = 0;
   expect(reasonsIn((await check()).stdout)).toEqual([
     'AutoScalingGroupNotFound',
-    'EksClusterTooFewReady',
-    'LoadBalancerTooFewReady',
-    'NatGatewayTooFewReady',
+    'EksClusterNotFound',
+    'LoadBalancerNotFound',
+    'NatGatewayNotFound',
     'SubnetAddressesLow',
   ]);
+});
+
+it('judges a load balancer that is added beside those that it has counted', async () => {
+  const account = populate(fixture.aws.addAccount());
+  const { loadBalancers } = account;
+  const withTarget = (target) => ({ state: 'active', tags: TAGS, targetGroups: { web: [target] } });
+  loadBalancers.set(
+    'lambda',
+    withTarget({ state: 'unavailable', reason: 'Target.HealthCheckDisabled' }),
+  );
+  const { stdout } = await discoverIn(account);
+  const check = () => runAs(account, ['check', '-f', '-'], stdout);
+  loadBalancers.set('added', withTarget({ state: 'healthy' }));
+  expect(await check()).toMatchObject({ code: 0 });
+  loadBalancers.set('api', withTarget({ state: 'unavailable', reason: 'Elb.InternalError' }));
+  expect(reasonsIn((await check()).stdout)).toEqual(['LoadBalancerTargetsLow']);
 });
 
 it('leaves out what has no match, and targets that are yet to come', async () => {

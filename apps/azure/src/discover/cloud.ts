@@ -64,18 +64,18 @@ export async function checksInCloud(
   const selected = (
     key: keyof Sections,
     matches: readonly unknown[],
-    count?: 'minReady' | 'minMatches',
+    { isPinned = true } = {},
   ): Found[] => {
-    const section = { tags, ...(count && { [count]: pinned(matches.length) }) };
+    const section = { tags, minMatches: isPinned ? pinned(matches.length) : undefined };
     return matches.length > 0 || refusals.has(key)
       ? [{ name: group, section: { [key]: section } }]
       : [];
   };
   return checksOf({ subscriptionId, resourceGroup: group }, [
     subnets.map((subnet) => foundSubnet(...subnet, isCounted(...subnet))),
-    selected('scaleSet', sets, 'minMatches'),
-    selected('virtualMachines', machines),
-    selected('loadBalancer', balancers, 'minReady'),
-    selected('aksCluster', clusters, 'minReady'),
+    selected('scaleSet', sets),
+    selected('virtualMachines', machines, { isPinned: false }),
+    selected('loadBalancer', balancers),
+    selected('aksCluster', clusters),
   ]);
 }

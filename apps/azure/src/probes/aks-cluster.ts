@@ -25,10 +25,10 @@ const repair = 'Find the cause in its activity log, then run "az aks update".';
 export const aksCluster: AzureProbe<'aksCluster'> = {
   subject: ({ name = '', tags }) => (tags ? withTags('AKS clusters', tags) : `AKS cluster ${name}`),
   async run(section, context) {
-    const { name = '', tags, minReady } = section;
+    const { name = '', tags } = section;
     const subject = aksCluster.subject(section);
     if (tags) {
-      const selection = { resource, plural: subject, from: aksClusters, tags, minReady, stateOf };
+      const selection = { ...section, tags, resource, plural: subject, from: aksClusters, stateOf };
       return probeSelected(context, selection);
     }
     const found = await aksClusters.find(context, name);

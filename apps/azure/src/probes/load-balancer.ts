@@ -10,15 +10,15 @@ export const loadBalancer: AzureProbe<'loadBalancer'> = {
   subject: ({ name = '', tags }) =>
     tags ? withTags('load balancers', tags) : `load balancer ${name}`,
   async run(section, context) {
-    const { name = '', tags, minReady } = section;
+    const { name = '', tags } = section;
     const subject = loadBalancer.subject(section);
     if (tags) {
       return probeSelected(context, {
+        ...section,
+        tags,
         resource,
         plural: subject,
         from: loadBalancers,
-        tags,
-        minReady,
       });
     }
     const found = await loadBalancers.find(context, name);

@@ -59,13 +59,14 @@ export interface Selection<Item> {
   plural: string;
   from: Collection<Item>;
   tags: Tags;
-  minReady: number | undefined;
+  minReady?: number | undefined;
+  minMatches?: number | undefined;
   stateOf?: (item: Item) => MemberState;
 }
 
 export function probeSelected<Item extends Tagged>(
   probeContext: AzureProbeContext,
-  { resource, plural, from, tags, minReady, stateOf }: Selection<Item>,
+  { resource, plural, from, tags, minReady, minMatches, stateOf }: Selection<Item>,
 ): Promise<Finding> {
   return confirmingLoss(probeContext, async (context) => {
     const all = await from.all(context);
@@ -74,6 +75,6 @@ export function probeSelected<Item extends Tagged>(
     const states = new Map(
       matches.map((item) => [item.name, stateOf?.(item) ?? memberState(resource, item)]),
     );
-    return summarizeMembers({ resource, plural, states, minReady }, context);
+    return summarizeMembers({ resource, plural, states, minReady, minMatches }, context);
   });
 }

@@ -89,8 +89,8 @@ describe.concurrent('from the cloud', () => {
     for (const kind of kinds) kind.delete('b');
     group.subnets.set('vnet/a', { ...tagged, usedAddresses: 251 });
     expect((await check()).stdout.match(/(?<=[●✘] \w+Ready +)\w+/g)).toEqual([
-      'AksClusterTooFewReady',
-      'LoadBalancerTooFewReady',
+      'AksClusterNotFound',
+      'LoadBalancerNotFound',
       'SubnetAddressesLow',
       'VMSSNotFound',
     ]);

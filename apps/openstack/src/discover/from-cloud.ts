@@ -59,7 +59,7 @@ export async function checksInCloud(
 async function selectorFor(collection: Collection<Tagged>, plural: string, search: Search) {
   const { reader, tags } = search;
   const { length } = await listTagged(reader, collection, { tags, plural });
-  return length > 0 ? { tags, minReady: pinned(length) } : undefined;
+  return length > 0 ? { tags, minMatches: pinned(length) } : undefined;
 }
 
 async function loadBalancerSection({ reader, tags, note, denied }: Search) {
@@ -69,7 +69,7 @@ async function loadBalancerSection({ reader, tags, note, denied }: Search) {
     if (found.length === 0) return undefined;
     const made = found.filter(({ status }) => status !== 'PENDING_CREATE');
     const pools = await Promise.all(made.map(({ id }) => poolsOf(reader, id)));
-    const section = { tags, minReady: pinned(found.length) };
+    const section = { tags, minMatches: pinned(found.length) };
     const isDown = pools.flat().some((pool) => pool.members.length > 0 && healthyIn(pool) === 0);
     if (isDown || pools.every((each) => each.length > 0))
       return { ...section, minHealthyTargets: 1 };

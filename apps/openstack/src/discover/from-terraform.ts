@@ -1,4 +1,9 @@
-import { pinned, type DiscoveredCheck, type TerraformState } from '@bellwether/core/provider';
+import {
+  inChunks,
+  pinned,
+  type DiscoveredCheck,
+  type TerraformState,
+} from '@bellwether/core/provider';
 import * as z from 'zod';
 import type { Choice } from '../clouds/cloud.ts';
 import { serverTags, uuid, type OpenStackSpec } from '../kind.ts';
@@ -70,9 +75,7 @@ export function checksInState(
 
 function byIds(found: readonly { id: string }[]) {
   const ids = [...new Set(found.map(({ id }) => id))].sort();
-  return Array.from({ length: Math.ceil(ids.length / MAX_IDS) }, (_, part) => ({
-    ids: ids.slice(part * MAX_IDS, (part + 1) * MAX_IDS),
-  }));
+  return inChunks(ids, MAX_IDS).map((part) => ({ ids: part }));
 }
 
 /** The tags that all running servers share outlast their IDs, unless a stopped one has them too. */

@@ -95,8 +95,11 @@ function probeOf(kind: Kind): Probe<Wanted, OpenStackSpec, Session> {
       return [found.id, await stateOf({ ...found, status }, kind, wanted, context)];
     });
     const states = new Map(await Promise.all(entries));
-    const { minReady } = wanted;
-    return summarizeMembers({ resource, plural: subjectOf(wanted), states, minReady }, context);
+    const { minReady, minMatches } = wanted;
+    return summarizeMembers(
+      { resource, plural: subjectOf(wanted), states, minReady, minMatches },
+      context,
+    );
   }
 
   async function probeNamed(wanted: Wanted, context: Context): Promise<Finding> {

@@ -22,7 +22,7 @@ const select = sharedQuery<OpenStackSpec, Session, string[], Subnet[]>((tags, ac
 /** A subnet has no status: it is ready if it exists, and has the room that is asked for. */
 export const subnets: Probe<Section<'subnets'>, OpenStackSpec, Session> = {
   subject: () => 'the subnets',
-  async run({ ids: given = [], tags, minReady, minFreeAddresses }, context) {
+  async run({ ids: given = [], tags, minReady, minMatches, minFreeAddresses }, context) {
     const found = tags
       ? new Map((await select(distinctTags(tags), context)).map((subnet) => [subnet.id, subnet]))
       : await context.together(existing, distinctIds(given));
@@ -34,6 +34,6 @@ export const subnets: Probe<Section<'subnets'>, OpenStackSpec, Session> = {
     });
     const states = new Map(await Promise.all(entries));
     const plural = tags ? `subnets with ${describeTags(tags)}` : 'subnets';
-    return summarizeMembers({ resource: 'Subnet', plural, states, minReady }, context);
+    return summarizeMembers({ resource: 'Subnet', plural, states, minReady, minMatches }, context);
   },
 };

@@ -61,9 +61,9 @@ it.concurrent('notices one of two that is lost, and a subnet that is full', asyn
   addPort(6);
   for (const kind of ['networks', 'routers', 'loadBalancers']) account[kind].delete(ID);
   expect(reasonsIn((await check()).stdout)).toEqual([
-    'LoadBalancerTooFewReady',
-    'NetworkTooFewReady',
-    'RouterTooFewReady',
+    'LoadBalancerNotFound',
+    'NetworkNotFound',
+    'RouterNotFound',
     'SubnetAddressesLow',
   ]);
   const spec = { cloud: 'envvars', subnets: { ids: [ID], minFreeAddresses: 1 } };

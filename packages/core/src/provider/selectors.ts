@@ -45,7 +45,7 @@ export const minReady = z
   .optional()
   .describe('This many ready are enough. Without it all must be ready, and at least one.');
 
-/** For a section of groups, whose `minReady` counts their machines. */
+/** Unlike `minReady`, it excuses no match that is broken. */
 export const minMatches = minReady.describe('The tags must select at least this many.');
 
 export function tooFewMatches(
@@ -107,11 +107,12 @@ export interface Members {
   /** By name. A finding's message is the state alone, as for `summarizeFindings`. */
   states: ReadonlyMap<string, MemberState>;
   minReady: number | undefined;
+  minMatches?: number | undefined;
 }
 
 /** One finding for resources that come and go. */
 export function summarizeMembers(members: Members, context: { hasBeenReady: boolean }): Finding {
-  const { resource, plural, states, minReady } = members;
+  const { resource, plural, states, minReady, minMatches } = members;
   const settled = new Map(
     [...states].flatMap(([name, state]) =>
       typeof state === 'string' ? [] : [[name, state] as const],
@@ -122,9 +123,15 @@ export function summarizeMembers(members: Members, context: { hasBeenReady: bool
   const [readyCount, updating] = [count('ready'), count('changing')];
   const starting = [...states.values()].filter((state) => state === 'starting').length;
   const all = summarizeFindings(plural, settled);
-  const needed = minReady ?? 1;
+  const needed = minReady ?? Math.max(1, minMatches ?? 0);
 
-  if (minReady === undefined && settled.size > 0) return all;
+  const missing = tooFewMatches(
+    { resource, plural, count: settled.size + starting },
+    minMatches,
+    context,
+  );
+  if (missing) return missing;
+  if (minReady === undefined && settled.size >= needed) return all;
   if (readyCount >= needed) return ready(`${readyCount} of ${settled.size} ${plural} ready`);
   const tooFew = `${readyCount} of the ${needed} needed ${plural} ready`;
   if (readyCount + updating + starting >= needed) {
