@@ -57,6 +57,13 @@ function entriesOf(state: TerraformState, note: (text: string) => void): Entry[]
     instances: z.array(z.string()).nullish(),
   });
   const hasTargets = targetsIn(state);
+  const floorOf = ({ address }: Placed, isFilled: boolean) => {
+    if (!isFilled)
+      note(
+        `Leaving out minHealthyTargets: the state registers no lasting targets with ${address}.`,
+      );
+    return isFilled ? 1 : undefined;
+  };
   const instance = withId('i').extend({ instance_state: z.string().nullish() });
 
   return [
@@ -81,7 +88,7 @@ function entriesOf(state: TerraformState, note: (text: string) => void): Entry[]
       section: {
         loadBalancer: {
           name: found.name,
-          minHealthyTargets: hasTargets(found.arn ?? '') ? 1 : undefined,
+          minHealthyTargets: floorOf(found, hasTargets(found.arn ?? '')),
         },
       },
     })),
@@ -91,7 +98,7 @@ function entriesOf(state: TerraformState, note: (text: string) => void): Entry[]
         loadBalancer: {
           name: found.name,
           classic: true,
-          minHealthyTargets: found.instances?.length ? 1 : undefined,
+          minHealthyTargets: floorOf(found, Boolean(found.instances?.length)),
         },
       },
     })),

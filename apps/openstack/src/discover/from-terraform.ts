@@ -39,6 +39,9 @@ export function checksInState(
     note(`Passing over ${address}: the state has it stopped.`);
   }
   const withMembers = balancersWithMembers(state);
+  for (const { address } of singular.loadBalancer.filter(({ id }) => !withMembers.has(id))) {
+    note(`Leaving out minHealthyTargets: the state gives ${address} no members.`);
+  }
 
   const regionOf = ({ region }: Resource) => (region?.length ? region : scope.region);
   const all = [...Object.values(singular).flat(), ...subnets, ...instances];
