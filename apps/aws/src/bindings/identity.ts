@@ -113,12 +113,8 @@ async function baseIdentity(
 
 async function keysOf(name: string, { reader, capaNamespace: namespace }: IdentitySource) {
   const { secretRef } = await reader.identity(staticIdentity, { name });
-  const secret = await reader.secret({ namespace, name: secretRef });
-  try {
-    return { type: 'keys', ...readKeys(secret, secretKeys) } as const;
-  } catch (error) {
-    if (!(error instanceof FindingError)) throw error;
-    const message = `Secret ${namespace}/${secretRef} cannot be used: ${error.message}`;
-    throw refusal(message, 'Correct the Secret.');
-  }
+  const keys = await reader.secret({ namespace, name: secretRef }, (secret) =>
+    readKeys(secret, secretKeys),
+  );
+  return { type: 'keys', ...keys } as const;
 }

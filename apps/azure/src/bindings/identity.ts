@@ -58,14 +58,7 @@ export async function credentialsOfIdentity(
   async function fromSecret<T>(read: (secret: SecretData) => T): Promise<T> {
     const { name, namespace = ref.namespace } = identity.clientSecret;
     if (!name) throw unusable('spec.clientSecret.name is required', 'Name its Secret.');
-    const secret = await reader.secret({ namespace, name });
-    try {
-      return read(secret);
-    } catch (error) {
-      if (!(error instanceof FindingError)) throw error;
-      const cause = `in Secret ${namespace}/${name}, ${error.message}`;
-      throw unusable(cause, error.finding.advice ?? 'Correct the Secret.');
-    }
+    return reader.secret({ namespace, name }, read);
   }
 
   switch (identity.type) {

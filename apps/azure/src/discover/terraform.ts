@@ -1,4 +1,9 @@
-import { listSome, type DiscoveredCheck, type TerraformState } from '@bellwether/core/provider';
+import {
+  inChunks,
+  listSome,
+  type DiscoveredCheck,
+  type TerraformState,
+} from '@bellwether/core/provider';
 import * as z from 'zod';
 import type { AzureSpec } from '../kind.ts';
 import { azapiResources } from './azapi.ts';
@@ -123,7 +128,7 @@ export function checksInState(
 
 /** A machine that Terraform manages keeps its name when it is replaced. */
 const machineSections = (names: readonly string[]): Found[] =>
-  Array.from({ length: Math.ceil(names.length / MAX_NAMES) }, (_, part) => ({
+  inChunks(names, MAX_NAMES).map((part) => ({
     name: 'machines',
-    section: { virtualMachines: { names: names.slice(part * MAX_NAMES, (part + 1) * MAX_NAMES) } },
+    section: { virtualMachines: { names: part } },
   }));

@@ -1,5 +1,12 @@
 // A resource that an ARM deployment may make: the deployment is asked about first.
-import { camelCase, codesInText, degraded, pending, type Finding } from '@bellwether/core/provider';
+import {
+  camelCase,
+  codesInText,
+  degraded,
+  parseJson,
+  pending,
+  type Finding,
+} from '@bellwether/core/provider';
 import * as z from 'zod';
 import type { AzureProbeContext } from '../sdk/arm.ts';
 import {
@@ -80,11 +87,6 @@ const embeddedError = z.object({ error: errorDetail });
 /** `DeploymentFailed` wraps the cause in `details`, whose last message may be an error as JSON. */
 function innermost(error: ErrorDetail): ErrorDetail {
   const [inner] = error.details ?? [];
-  if (inner) return innermost(inner);
-  try {
-    const embedded: unknown = JSON.parse(error.message ?? '');
-    return innermost(embeddedError.parse(embedded).error);
-  } catch {
-    return error;
-  }
+  const cause = inner ?? parseJson(error.message ?? '', embeddedError)?.error;
+  return cause ? innermost(cause) : error;
 }

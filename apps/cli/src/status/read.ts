@@ -1,6 +1,6 @@
 // Reads what `status` shows: once by lists, or again and again from watches.
 import {
-  ApiError,
+  hasStatus,
   listAll,
   nodes as nodeResource,
   nodeSchema,
@@ -28,7 +28,7 @@ export interface Scope {
   labelSelector: string | undefined;
 }
 
-const isForbidden = (error: unknown) => error instanceof ApiError && error.status === 403;
+const isForbidden = (error: unknown) => hasStatus(error, 403);
 
 /** What can't be read is named on standard error, and the rest is still given. */
 export async function listSnapshot(

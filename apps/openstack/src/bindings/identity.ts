@@ -1,9 +1,4 @@
-import {
-  FindingError,
-  invalidCredentials,
-  type IdentityKind,
-  type IdentityReader,
-} from '@bellwether/core/provider';
+import type { IdentityKind, IdentityReader } from '@bellwether/core/provider';
 import * as z from 'zod';
 import type { Choice, Cloud } from '../clouds/cloud.ts';
 import { readCredentials } from '../credentials.ts';
@@ -28,16 +23,5 @@ export async function credentialsOfIdentity(
   reader: IdentityReader,
 ): Promise<Cloud> {
   const { secretRef } = await reader.identity(clusterIdentity, { name });
-  const secret = await reader.secret(secretRef);
-  try {
-    return readCredentials(secret, choice);
-  } catch (error) {
-    // An unforeseen error's text could quote the Secret.
-    const cause = error instanceof FindingError ? error.finding : invalidCredentials('unreadable');
-    throw new FindingError({
-      ...cause,
-      message: `Secret ${secretRef.namespace}/${secretRef.name} of ${clusterIdentity.kind} ${name} cannot be used: ${cause.message}`,
-      advice: cause.advice ?? 'Correct the Secret.',
-    });
-  }
+  return reader.secret(secretRef, (secret) => readCredentials(secret, choice));
 }

@@ -6,7 +6,12 @@ import type { CheckSpec } from '../provider/kind.ts';
 import type { Context } from '../util/context.ts';
 import { keyOf, type ObjectRef } from '../util/object-key.ts';
 import { abortable } from '../util/timeout.ts';
-import { ambientNotAllowed, missingSecret, type CredentialSource } from './credentials.ts';
+import {
+  ambientNotAllowed,
+  missingSecret,
+  readSecret,
+  type CredentialSource,
+} from './credentials.ts';
 import { SecretStore } from './secret-store.ts';
 import type { StoredCheck } from './stored-check.ts';
 
@@ -63,8 +68,12 @@ export class CredentialSources<Spec extends CheckSpec, Credentials> {
     const allowsAmbient = flags.ambientNamespaces.includes(namespace);
     const reader: IdentityReader = {
       identity: (kind, ref) => abortable(this.#identities.read(check, kind, ref), signal),
-      secret: async (ref) =>
-        (await this.#secrets.read(keyOf(check), ref)) ?? missingSecret(keyOf(ref), 'Create it.'),
+      secret: async (ref, read) => {
+        const name = keyOf(ref);
+        const data =
+          (await this.#secrets.read(keyOf(check), ref)) ?? missingSecret(name, 'Create it.');
+        return readSecret(name, () => read(data));
+      },
       // Whoever may make Cluster API's objects has the provider's own identity at work already.
       async assertMayUseAmbient() {
         if (allowsAmbient || (isBound && (await abortable(isBound(stored), signal)))) return;

@@ -69,8 +69,13 @@ async function fromSecret<Spec extends CheckSpec, Credentials, Session>(
   source: CredentialSource<Credentials>,
 ): Promise<Credentials> {
   const secret = (await source.secret(name)) ?? missingSecret(name, source.adviceIfMissing);
+  return readSecret(name, () => provider.readCredentials(secret, spec));
+}
+
+/** Gives what `read` makes of a Secret, or fails in words that name the Secret. */
+export function readSecret<T>(name: string, read: () => T): T {
   try {
-    return provider.readCredentials(secret, spec);
+    return read();
   } catch (error) {
     // An unforeseen error's text could quote the Secret.
     const cause = error instanceof FindingError ? error.finding : invalidCredentials('unreadable');

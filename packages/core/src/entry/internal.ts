@@ -13,7 +13,7 @@ export { listSome } from '../status/summary.ts';
 export { Metrics } from '../runtime/metrics.ts';
 export { Poller } from '../runtime/poller.ts';
 
-export { ApiError, hasStatus } from '../kube/api-error.ts';
+export { hasStatus } from '../kube/api-error.ts';
 export { connectTo, type KubeClient } from '../kube/client.ts';
 export { labelIn, meetsAll, requirementsOf, selectorSchema } from '../kube/label-selector.ts';
 export { listAll } from '../kube/list.ts';

@@ -75,7 +75,7 @@ export interface IdentityReader {
   /** Gives an identity's spec only if it admits the check's namespace. */
   identity<Spec>(kind: IdentityKind<Spec>, ref: ObjectRef): Promise<Spec>;
   /** A Secret of any namespace, so it is for the ones that an admitted identity names. */
-  secret(ref: { namespace: string; name: string }): Promise<SecretData>;
+  secret<T>(ref: { namespace: string; name: string }, read: (data: SecretData) => T): Promise<T>;
   /** Call it before signing in with the controller's own credentials or token. */
   assertMayUseAmbient(): Promise<void>;
 }
