@@ -22,6 +22,18 @@ describe('members', () => {
     const members = { resource: 'Instance', plural: 'instances', states, minReady };
     expect(summarizeMembers(members, { hasBeenReady: true })).toMatchObject({ outcome, reason });
   });
+
+  it.each([
+    [[up, up], 'ready', 'Ready'],
+    [[up, 'leaving'], 'degraded', 'InstanceNotFound'],
+    [[up, 'starting'], 'changing', 'InstanceStarting'],
+    [[up, up, down], 'degraded', 'InstanceStopped'],
+    [[down, 'starting', 'starting'], 'degraded', 'InstanceStopped'],
+  ])('%# with minMatches 2', (list, outcome, reason) => {
+    const states = new Map(list.map((state, index) => [`i-${index}`, state]));
+    const members = { resource: 'Instance', plural: 'instances', states, minMatches: 2 };
+    expect(summarizeMembers(members, { hasBeenReady: true })).toMatchObject({ outcome, reason });
+  });
 });
 
 it.each([

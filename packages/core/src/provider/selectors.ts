@@ -131,7 +131,8 @@ export function summarizeMembers(members: Members, context: { hasBeenReady: bool
     context,
   );
   if (missing) return missing;
-  if (minReady === undefined && settled.size >= needed) return all;
+  const isBroken = all.outcome !== 'ready' && all.outcome !== 'changing';
+  if (minReady === undefined && (isBroken || settled.size >= needed)) return all;
   if (readyCount >= needed) return ready(`${readyCount} of ${settled.size} ${plural} ready`);
   const tooFew = `${readyCount} of the ${needed} needed ${plural} ready`;
   if (readyCount + updating + starting >= needed) {
@@ -139,9 +140,7 @@ export function summarizeMembers(members: Members, context: { hasBeenReady: bool
       advice: 'Wait for them.',
     });
   }
-  if (all.outcome !== 'ready' && all.outcome !== 'changing') {
-    return { ...all, message: `${tooFew}: ${all.message}` };
-  }
+  if (isBroken) return { ...all, message: `${tooFew}: ${all.message}` };
   if (settled.size + starting === 0) return absent(resource, `there are no ${plural}`, context);
   return (context.hasBeenReady ? degraded : pending)(`${resource}TooFewReady`, tooFew, {
     advice: 'Scale up, or lower minReady.',

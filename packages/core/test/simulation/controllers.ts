@@ -126,21 +126,8 @@ export class Controllers {
   }
 
   #schedule({ metadata, spec }) {
-    const [term] =
-      spec.affinity?.podAntiAffinity.requiredDuringSchedulingIgnoredDuringExecution ?? [];
-    const domainOf = (name) => this.api.find('nodes', { name })?.metadata.labels[term.topologyKey];
-    const isRepelled = (node) =>
-      this.api
-        .list('pods')
-        .some(
-          (pod) =>
-            pod.metadata.labels.app === term.labelSelector.matchLabels.app &&
-            domainOf(pod.spec.nodeName) === domainOf(node.metadata.name),
-        );
     const isOpen = (node) =>
-      !this.off.has(node.metadata.name) &&
-      (!node.spec.unschedulable || spec.tolerations) &&
-      !(term && isRepelled(node));
+      !this.off.has(node.metadata.name) && (!node.spec.unschedulable || spec.tolerations);
     const open = this.hasRoom ? this.api.list('nodes').filter(isOpen) : [];
     const nodeName = (open.find((node) => !node.spec.taints?.length) ?? open[0])?.metadata.name;
     const scheduled = nodeName ? { status: 'True' } : { status: 'False', message: noRoom };

@@ -30,11 +30,10 @@ export function releaseOf(
     if (state === warmWait) return { at: -Infinity, reason: 'the instance goes to a warm pool' };
     return { at: machine?.isReady ? -Infinity : Infinity, reason: 'the Node is Ready' };
   }
-  if (!machine && lostAt < heldUntil(hold)) {
-    return { at: lostAt, reason: 'the instance has no Node' };
-  }
+  if (!machine)
+    return { at: Math.min(lostAt, heldUntil(hold)), reason: 'the instance has no Node' };
   // A drain for something else, such as a reboot, leaves pods that this one must evict.
-  const drain = machine?.notices.some(({ id }) => id === notice?.id) ? machine.drain : undefined;
+  const drain = machine.notices.some(({ id }) => id === notice?.id) ? machine.drain : undefined;
   if (drain === 'drained') return { at: -Infinity, reason: 'the node is drained' };
   const at = heldUntil(hold) - (drain === 'outOfTime' ? overdueAfterMs : 0);
   return { at, reason: 'the drain ran out of time' };

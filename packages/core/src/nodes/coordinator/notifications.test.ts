@@ -90,12 +90,20 @@ it.each([
   }
 });
 
-it('tells of a drain that gets stuck a second time', async () => {
+it('tells once of each kind of block', async () => {
   const node = cluster();
   node.lead();
-  for (const record of [{ blocked: 'Slow.' }, {}, { blocked: 'No room.' }])
-    await node.show([], record);
-  expect(node.types()).toEqual(['drain.blocked', 'drain.blocked']);
+  const sent = [];
+  for (const blocked of [
+    'Pod a is not ready.',
+    'Pod b is not ready.',
+    'Pod c cannot be scheduled: no cpu.',
+  ]) {
+    await node.show([], { blocked });
+    await node.show([], {});
+    sent.push(node.types());
+  }
+  expect(sent).toEqual([['drain.blocked'], [], ['drain.blocked']]);
 });
 
 it('sends again what was given up, and notes nothing until it is through', async () => {

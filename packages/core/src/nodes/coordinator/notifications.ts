@@ -7,6 +7,7 @@ import { shownDrain } from '../model/drain-conditions.ts';
 import type { Verdict } from '../model/drain-record.ts';
 import { marks, marksOf, noticeKinds } from '../model/marks.ts';
 import type { Announced, Node } from '../model/node.ts';
+import { kindOfBlock } from '../plan/describe.ts';
 
 export type Change = Pick<Notification, 'type' | 'condition' | 'reason' | 'message'>;
 
@@ -66,14 +67,13 @@ function ofDrain(node: Node, announced: Announced): Announcement[] {
   });
   const isStopped = since !== undefined && !verdict && shown?.reason === 'Uncordoned';
   return [
-    // A drain that has moved on may get stuck for another cause, so each time is news.
-    blocked === undefined
-      ? { topic: 'blocked', token: undefined, change: undefined }
-      : {
-          topic: 'blocked',
-          token: String(since),
-          change: about('drain.blocked', 'DrainBlocked', blocked),
-        },
+    ...['room', 'budget', 'other'].flatMap((kind) => {
+      const isIt = blocked !== undefined && kindOfBlock(blocked) === kind;
+      return once(
+        `blocked/${kind}`,
+        isIt ? about('drain.blocked', 'DrainBlocked', blocked) : undefined,
+      );
+    }),
     ...once(
       'stopped',
       isStopped

@@ -68,7 +68,8 @@ export class DrainEnds {
 
   /** As their sources give them now: one may have been withdrawn or changed meanwhile. */
   #toAcknowledge({ decision, drain, acknowledged }: End) {
-    if (decision.phase !== 'drained' || decision.isPaused) return [];
+    // An event that has had no turn must not start early, beside those that have.
+    if (decision.phase !== 'drained' || decision.isPaused || drain.record?.isForced) return [];
     return drain.notices.flatMap((notice) => {
       if (!notice.acknowledgeable || acknowledged.has(noticeKey(notice))) return [];
       const { source, given } = this.store.sourceOf(drain.node.metadata.name, notice) ?? {};

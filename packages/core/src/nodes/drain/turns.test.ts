@@ -143,6 +143,23 @@ describe('a turn', () => {
     expect(cluster.told(['DrainForced'], 'b')).toHaveLength(1);
   });
 
+  it('that does not come lets no event start early, and cordons no empty node early', async () => {
+    const cluster = await startCluster({
+      nodes: ['d', ...nodes],
+      spare: 'd',
+      workloads: [on('b')],
+    });
+    cluster.ask('a', drainRequestNotice({ since: at(0), forGood: false, ignoresWindows: false }));
+    await cluster.until(5);
+    for (const name of ['b', 'c']) cluster.notify(name, reboot(100, { acknowledgeable: true }));
+    await cluster.until(90);
+    expect([cluster.cordoned, cluster.shown('b').reason, cluster.acknowledged]).toEqual([
+      ['a', 'b'],
+      'PodsEvicted',
+      [],
+    ]);
+  });
+
   it('is not given to a dead node, and is over when its node dies', async () => {
     const cluster = await inLine({
       workloads: [on('a', { kind: 'StatefulSet', stop: 25 }), on('b')],

@@ -1,6 +1,6 @@
 // A notice costs no downtime: what a drain does for each kind of pod, and what it says it cost.
 import { describe, expect, it } from 'vitest';
-import { exclusionLabel, isServing } from '../../../test/simulation/api-server.ts';
+import { exclusionLabel } from '../../../test/simulation/api-server.ts';
 import { reboot, rebalance, spot, startCluster } from '../../../test/simulation/cluster.ts';
 import { ApiError } from '../../kube/api-error.ts';
 
@@ -116,40 +116,6 @@ describe('the replacement', () => {
       {},
       [],
     ]);
-  });
-
-  describe('that an anti-affinity keeps from every node', () => {
-    const host = 'kubernetes.io/hostname';
-    const apart = (topologyKey, on) => {
-      const term = { topologyKey, labelSelector: { matchLabels: { app: 'web' } } };
-      const podAntiAffinity = { requiredDuringSchedulingIgnoredDuringExecution: [term] };
-      return { ...web, on, spec: { affinity: { podAntiAffinity } } };
-    };
-    const zones = { a: 'north', b: 'south', c: 'north' };
-    const nodesOf = (names) =>
-      names.map((name) => ({ name, labels: { zone: zones[name], [host]: name } }));
-    it.each([
-      ['gets the zone of the old pod', 'abc', apart('zone', ['a', 'b']), [], ['web-0']],
-      [
-        'gets it as the budget allows',
-        'abc',
-        apart('zone', ['a', 'b']),
-        [{ ...never, maxUnavailable: 1 }],
-        ['web-0'],
-      ],
-      ['does not get it past a budget', 'abc', apart('zone', ['a', 'b']), [never], []],
-      ['does not get it from the only pod', 'ac', apart('zone', ['a']), [], []],
-      ['gains nothing from a cordoned host', 'ab', apart(host, ['a', 'b']), [], []],
-    ])('%s', async (_, names, workload, budgets, evicted) => {
-      const given = { nodes: nodesOf([...names]), workloads: [workload], budgets };
-      const cluster = await drain(given, rebalance(), 20);
-      const ready = cluster.api.list('pods').filter(isServing);
-      expect([cluster.evicted, cluster.dark, ready.length]).toEqual([
-        evicted,
-        {},
-        workload.on.length,
-      ]);
-    });
   });
 
   it('is not given up on while the API server is in trouble', async () => {

@@ -1,6 +1,5 @@
 // What a drain reads of a pod. A coordinator holds one of these for every pod in the cluster.
 import * as z from 'zod';
-import { labelIn, meetsAll, requirementsOf, selectorSchema } from '../../kube/label-selector.ts';
 import { coreResource, metadataSchema } from '../../kube/resource.ts';
 import { findCondition } from '../../status/conditions.ts';
 import { keyOf } from '../../util/object-key.ts';
@@ -11,7 +10,6 @@ export const pods = coreResource('pods');
 
 export const policyAnnotation = 'bellwether.dev/drain';
 const clusterApiLabel = 'cluster.x-k8s.io/drain';
-const hostLabel = 'kubernetes.io/hostname';
 const cordonTaint = 'node.kubernetes.io/unschedulable';
 /** That of `system-cluster-critical`. Users' own classes can't reach it. */
 const criticalPriority = 2_000_000_000;
@@ -20,12 +18,6 @@ const maxGraceSeconds = 2 ** 63 / 1e9;
 
 const strings = z.record(z.string(), z.string()).default({});
 const text = z.string().default('');
-
-const antiAffinitySchema = z.object({
-  requiredDuringSchedulingIgnoredDuringExecution: z
-    .array(z.object({ topologyKey: text, labelSelector: selectorSchema }))
-    .optional(),
-});
 
 /** Periods are int64, which a safe integer can't hold. */
 const apiPodSchema = z.object({
@@ -43,7 +35,6 @@ const apiPodSchema = z.object({
     restartPolicy: z.string().default('Always'),
     terminationGracePeriodSeconds: z.number().default(30),
     tolerations: z.array(z.object({ key: text, value: text, effect: text })).default([]),
-    affinity: z.object({ podAntiAffinity: antiAffinitySchema.optional() }).optional(),
     volumes: z
       .array(
         z.object({
@@ -110,16 +101,6 @@ const toleratesCordon = ({ spec }: ApiPod) =>
       ['', cordonTaint].includes(key) && !value && ['', 'NoSchedule'].includes(effect),
   );
 
-function claimsZone({ metadata: { labels }, spec }: ApiPod): boolean {
-  const terms =
-    spec.affinity?.podAntiAffinity?.requiredDuringSchedulingIgnoredDuringExecution ?? [];
-  return terms.some(
-    ({ topologyKey, labelSelector }) =>
-      topologyKey !== hostLabel &&
-      meetsAll(requirementsOf(labelSelector), (key) => labelIn(labels, key)),
-  );
-}
-
 function stoppingOf({ metadata: { deletionTimestamp, deletionGracePeriodSeconds } }: ApiPod) {
   if (!deletionTimestamp) return undefined;
   const by =
@@ -158,8 +139,6 @@ export const podSchema = apiPodSchema.transform((pod) => {
     isPinned: isStatic || metadata.ownerReferences.some((owner) => owner.kind === 'DaemonSet'),
     isCritical: spec.priority >= criticalPriority,
     toleratesCordon: toleratesCordon(pod),
-    /** An anti-affinity keeps its like out of its zone, or out of some other domain of several nodes. */
-    claimsZone: claimsZone(pod),
     /** Those that it would share with a replacement, and those that are its own. */
     claims: spec.volumes.flatMap((volume) => volume.persistentVolumeClaim?.claimName ?? []),
     ownClaims: spec.volumes.flatMap((volume) => (volume.ephemeral ? `${name}-${volume.name}` : [])),

@@ -19,7 +19,6 @@ interface Tally {
   /** Those, and the pods that have a node and are on their way to being available. */
   expected: number;
   detached: number;
-  hasUnschedulable: boolean;
   /** One of its pods is stopping or starting. */
   isMoving: boolean;
 }
@@ -49,14 +48,13 @@ export class Allowances {
   /** A detached pod has a replacement, which its ReplicaSet would delete if it got the pod back. */
   hasSuccessor(pod: Pod): boolean {
     const { expected, deployment } = this.#tallyOf(pod);
-    const isWanted = Boolean(deployment?.replicas);
-    return isWanted && (expected > this.#floorOf(pod) || this.#isInTheWay(pod));
+    return Boolean(deployment?.replicas) && expected > this.#floorOf(pod);
   }
 
-  /** Its workload has a ready pod without it. */
+  /** It is ready, and so is another pod of its workload. */
   isSpare(pod: Pod): boolean {
     const { available, deployment } = this.#tallyOf(pod);
-    return available > Number(this.#isAvailable(pod, deployment));
+    return isServing(pod) && available > Number(this.#isAvailable(pod, deployment));
   }
 
   /** `hadReady` is how many ready pods its workload had: one that was broken already holds up no other. */
@@ -64,7 +62,7 @@ export class Allowances {
     if (!isServing(pod)) return { is: 'free' };
     if (pod.detachment) {
       const isReplaced = this.#tallyOf(pod).available > this.#floorOf(pod);
-      return { is: isReplaced || this.#isInTheWay(pod) ? 'free' : 'replacement' };
+      return { is: isReplaced ? 'free' : 'replacement' };
     }
     if (this.pending.isDetaching(pod)) return { is: 'replacement' };
 
@@ -123,13 +121,6 @@ export class Allowances {
     );
   }
 
-  /** Its replacement can be scheduled only once it is gone, and the rest of its Deployment serves. */
-  #isInTheWay(pod: Pod): boolean {
-    const { available, hasUnschedulable, deployment } = this.#tallyOf(pod);
-    const isWhole = available >= (deployment?.replicas ?? 0);
-    return pod.claimsZone && hasUnschedulable && isWhole && this.isSpare(pod);
-  }
-
   #isAvailable(pod: Pod, deployment: Deployment | undefined): boolean {
     const minReadyMs = deployment?.minReadyMs ?? 0;
     return isServing(pod) && (minReadyMs === 0 || (pod.readySince ?? 0) + minReadyMs <= this.now);
@@ -139,14 +130,7 @@ export class Allowances {
     const known = this.#tallies.get(workload);
     if (known) return known;
     const [deployment] = this.workloads.deployments.get(workload);
-    const tally = {
-      deployment,
-      available: 0,
-      expected: 0,
-      detached: 0,
-      isMoving: false,
-      hasUnschedulable: false,
-    };
+    const tally = { deployment, available: 0, expected: 0, detached: 0, isMoving: false };
     for (const pod of this.workloads.pods.get(workload)) {
       const isLeaving = pod.stopping ? this.now < pod.stopping.by : this.pending.isLeaving(pod);
       const isComing = isStarting(pod) && this.now < pod.createdAt + longestStartMs;
@@ -154,7 +138,6 @@ export class Allowances {
       if (isLeaving || pod.stopping) continue;
       tally.available += Number(this.#isAvailable(pod, deployment));
       tally.expected += Number(isServing(pod) || (isComing && pod.nodeName !== ''));
-      tally.hasUnschedulable ||= pod.unschedulable !== undefined;
       tally.detached += Number(pod.detachment !== undefined || this.pending.isDetaching(pod));
     }
     this.#tallies.set(workload, tally);

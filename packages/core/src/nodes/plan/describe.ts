@@ -76,10 +76,16 @@ export function drainStateOf(
   return { reason: phase === 'missed' ? 'DeadlineMissed' : 'EvictingPods', message };
 }
 
+const noRoom = 'cannot be scheduled';
+
+/** What kind of help a block calls for, whichever pods it names. */
+export const kindOfBlock = (text: string) =>
+  text.includes(noRoom) ? 'room' : text.includes('disruption budget') ? 'budget' : 'other';
+
 function describeUnready(pod: Pod): string {
   const subject = `Pod ${keyOf(pod.metadata)}`;
   if (pod.unschedulable === undefined) return `${subject} is not ready.`;
-  return `${subject} cannot be scheduled: ${truncate(oneLine(pod.unschedulable), 300).replace(/\.?$/, '.')}`;
+  return `${subject} ${noRoom}: ${truncate(oneLine(pod.unschedulable), 300).replace(/\.?$/, '.')}`;
 }
 
 /** The cause behind the cause: a pod that the held one waits for. */

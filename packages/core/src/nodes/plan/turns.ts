@@ -48,6 +48,7 @@ export type Turn =
 interface Entry {
   drain: Drain;
   forcedAt: number;
+  headStartAt: number;
   lastsMs: number;
   noticedAt: number;
   /** The latest start that leaves time for itself and those behind it; then the same within windows. */
@@ -83,6 +84,7 @@ function entryOf({ drain, left }: Queue['waiting'][number]): Entry {
   return {
     drain,
     forcedAt,
+    headStartAt: left.length > 0 ? headStartAt(drain, forcedAt) : forcedAt,
     lastsMs: turnMs + left.reduce((most, pod) => Math.max(most, pod.graceSeconds * 1000), 0),
     noticedAt: earliest(drain.notices.map(({ since }) => since)),
     needBy,
@@ -183,7 +185,7 @@ export function planTurns(queue: Queue, settings: TurnSettings | undefined, now:
       const place = hasNext ? '' : ` ${nextInLine}`;
       hasNext = true;
       // A limit is there to keep services up, so it gives way while replacements can still start.
-      const isForced = now >= headStartAt(entry.drain, entry.forcedAt);
+      const isForced = now >= entry.headStartAt;
       return { ...wait(`Waiting for a turn: ${limit}.${place}`), isAtLimit: true, isForced };
     }
     take(node);
