@@ -59,7 +59,8 @@ export class Process {
   }
 
   freeze(seconds) {
-    this.#thawsAt = this.cluster.time.now + seconds * 1000;
+    // An earlier thaw would let later events of a watch overtake those that wait.
+    this.#thawsAt = Math.max(this.#thawsAt, this.cluster.time.now + seconds * 1000);
   }
 
   /** Its watches tell nothing more, and do not end. */

@@ -28,19 +28,27 @@ export class Confirmations {
     private readonly clock: Clock,
   ) {}
 
-  confirm(node: Node, { metadata }: Pod): Promise<void> {
-    const { name } = node.metadata;
-    const askedAt = this.clock.elapsed();
-    const last = this.#byNode.get(name);
-    if (last?.pods.has(metadata.uid) && askedAt - last.askedAt < goodForMs) return last.read;
-    const pods = new Set(this.source.podsOn(name)?.map((pod) => pod.metadata.uid));
-    const read = this.source.read(node);
-    this.#byNode.set(name, { askedAt, pods, read });
-    read.catch(() => this.#byNode.delete(name));
-    return read;
+  async confirm(node: Node, pod: Pod): Promise<void> {
+    const { askedAt, read } = this.#confirmationFor(node, pod);
+    await read;
+    // A process that was frozen gets its answer long after it was given.
+    if (this.clock.elapsed() - askedAt >= goodForMs) await this.#confirmationFor(node, pod).read;
   }
 
   forget(name: string): void {
     this.#byNode.delete(name);
+  }
+
+  #confirmationFor(node: Node, { metadata }: Pod): Confirmation {
+    const { name } = node.metadata;
+    const askedAt = this.clock.elapsed();
+    const last = this.#byNode.get(name);
+    if (last?.pods.has(metadata.uid) && askedAt - last.askedAt < goodForMs) return last;
+    const pods = new Set(this.source.podsOn(name)?.map((pod) => pod.metadata.uid));
+    const read = this.source.read(node);
+    const confirmation = { askedAt, pods, read };
+    this.#byNode.set(name, confirmation);
+    read.catch(() => this.#byNode.delete(name));
+    return confirmation;
   }
 }

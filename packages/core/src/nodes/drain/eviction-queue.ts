@@ -11,6 +11,8 @@ const maxInFlight = 48;
 /** For requests that no budget makes collide. */
 const patchConcurrency = 4;
 const leastRetryMs = 500;
+/** An eviction counts against its workload until a watch shows it, even if its drain has ended. */
+const shownWithinMs = 60_000;
 
 export interface Sender {
   /** Resolves once the Node has been read afresh. It may change what is wanted, and may reject. */
@@ -96,7 +98,11 @@ export class EvictionQueue implements History {
 
   /** Replaces all that is wanted, the most urgent first, and forgets the pods that are not `known`. */
   want(requests: readonly PodRequest[], known: ReadonlySet<string>): void {
-    for (const uid of this.#attempts.keys()) if (!known.has(uid)) this.#attempts.delete(uid);
+    const now = this.context.clock.now();
+    for (const [uid, { verb, state, at }] of this.#attempts) {
+      const mayBeUnseen = verb === 'evict' && state !== 'failed' && now < at + shownWithinMs;
+      if (!known.has(uid) && !mayBeUnseen) this.#attempts.delete(uid);
+    }
     if (known.size === 0)
       for (const map of [this.#refusals, this.#paces, this.#servedAs]) map.clear();
     this.#wanted = new Map(requests.map((request) => [request.pod.metadata.uid, request]));

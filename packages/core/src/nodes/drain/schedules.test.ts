@@ -13,3 +13,10 @@ it.each([0, 160, 320])(
     expect(broken).toEqual([]);
   },
 );
+
+it.each([
+  ['a read that a frozen coordinator gets late confirms nothing', 23835],
+  ['an eviction counts though its notice is withdrawn before the watch shows it', 96823],
+])('%s', async (_, seed) => {
+  expect((await playSchedule(seed)).broken).toEqual([]);
+});
