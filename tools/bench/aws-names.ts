@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { checkFor, checkPath, secretFor, startAwsSimulator } from '@bellwether/aws/simulator';
 import type { Bench } from './figure.ts';
-import { NAMESPACE, type Fleet } from './fleets.ts';
+import { collectionOf, NAMESPACE, type Fleet } from './fleets.ts';
 import { openSite } from './site.ts';
 
 const CHECKS = 1000;
@@ -14,7 +14,7 @@ async function startFleet(): Promise<Fleet> {
   return {
     ...cloud,
     secret: secretFor(account, NAMESPACE),
-    path: checkPath(NAMESPACE, '').replace(/\/$/, ''),
+    path: collectionOf(checkPath(NAMESPACE, '')),
     addCheck(index, interval) {
       const name = `pool-${index}`;
       account.autoScalingGroups.set(name, { desired: 3, instances: [{}, {}, {}] });

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as azure from '@bellwether/azure/simulator';
 import { waitFor } from '@bellwether/testkit';
 import type { Bench } from './figure.ts';
-import { NAMESPACE, type Fleet } from './fleets.ts';
+import { collectionOf, NAMESPACE, type Fleet } from './fleets.ts';
 import { openSite } from './site.ts';
 
 const CHECKS = 1000;
@@ -16,7 +16,7 @@ async function startFleet(): Promise<Fleet> {
   return {
     ...cloud,
     secret: azure.secretFor(account, NAMESPACE),
-    path: azure.checkPath(NAMESPACE, '').replace(/\/$/, ''),
+    path: collectionOf(azure.checkPath(NAMESPACE, '')),
     addCheck(index, interval) {
       const [name, resourceGroup] = [`pool-${index}`, `group-${index % GROUPS}`];
       const group =

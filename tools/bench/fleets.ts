@@ -19,7 +19,7 @@ export interface Fleet {
   reads: () => number;
 }
 
-const collectionOf = (path: string) => path.replace(/\/$/, '');
+export const collectionOf = (path: string) => path.replace(/\/$/, '');
 
 const machinesOf = (index: number) =>
   Array.from({ length: MACHINES_PER_CHECK }, (_, offset) => index * MACHINES_PER_CHECK + offset);

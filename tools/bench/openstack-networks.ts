@@ -7,7 +7,7 @@ import {
   startOpenStackSimulator,
 } from '@bellwether/openstack/simulator';
 import type { Bench } from './figure.ts';
-import { NAMESPACE, type Fleet } from './fleets.ts';
+import { collectionOf, NAMESPACE, type Fleet } from './fleets.ts';
 import { openSite } from './site.ts';
 
 const CHECKS = 1000;
@@ -18,7 +18,7 @@ async function startFleet(): Promise<Fleet> {
   return {
     ...cloud,
     secret: secretFor(account, NAMESPACE),
-    path: checkPath(NAMESPACE, '').replace(/\/$/, ''),
+    path: collectionOf(checkPath(NAMESPACE, '')),
     addCheck(index, interval) {
       const id = randomUUID();
       account.networks.set(id, {});
