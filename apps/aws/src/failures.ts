@@ -40,5 +40,14 @@ export class NoCredentialsError extends NoAnswerError {
 export const hasCode = (error: unknown, ...codes: string[]): error is RefusedError =>
   error instanceof RefusedError && codes.includes(error.refusal.code ?? '');
 
+/** Makes a reply undefined if AWS refuses with this code. */
+export function unlessCode(code: string) {
+  return <T>(reply: Promise<T>): Promise<T | undefined> =>
+    reply.catch((error: unknown) => {
+      if (hasCode(error, code)) return undefined;
+      throw error;
+    });
+}
+
 export const isDenied = (error: unknown): error is RefusedError =>
   hasCode(error, 'UnauthorizedOperation', 'AccessDenied', 'AccessDeniedException');

@@ -8,7 +8,7 @@ import {
 } from '@aws-sdk/client-eks';
 import { collect, itemsOf, sharedQuery, type Tags } from '@bellwether/core/provider';
 import * as z from 'zod';
-import { hasCode } from '../failures.ts';
+import { unlessCode } from '../failures.ts';
 import { read, type AwsAccount, type AwsContext } from '../sdk/session.ts';
 import { matching } from './tags.ts';
 
@@ -48,11 +48,7 @@ const nodeGroupPage = paged
   .extend({ nodegroups: z.array(z.string()) })
   .transform((page) => ({ next: page.nextToken, items: page.nodegroups }));
 
-const unlessGone = <T>(reply: Promise<T>): Promise<T | undefined> =>
-  reply.catch((error: unknown) => {
-    if (hasCode(error, 'ResourceNotFoundException')) return undefined;
-    throw error;
-  });
+const unlessGone = unlessCode('ResourceNotFoundException');
 
 async function describeCluster(name: string, account: AwsAccount) {
   const reply = await unlessGone(

@@ -7,7 +7,7 @@ import {
   type Page,
   type Tags,
 } from '@bellwether/core/provider';
-import { hasCode, isDenied } from '../failures.ts';
+import { isDenied, unlessCode } from '../failures.ts';
 import type { AwsAccount, AwsContext } from '../sdk/session.ts';
 import { byId, type Lookup } from './lookup.ts';
 import { matching } from './tags.ts';
@@ -57,11 +57,7 @@ export const loadBalancersOf = (api: Api): LoadBalancers => {
   };
 };
 
-const unlessGone = <T>(reply: Promise<T>): Promise<T | undefined> =>
-  reply.catch((error: unknown) => {
-    if (hasCode(error, 'LoadBalancerNotFound')) return undefined;
-    throw error;
-  });
+const unlessGone = unlessCode('LoadBalancerNotFound');
 
 const listAll = (api: Api, account: AwsAccount) =>
   itemsOf(describeAction, (marker) => api.describe(account, { marker }));
