@@ -7,7 +7,7 @@ import { shownDrain } from '../model/drain-conditions.ts';
 import type { Verdict } from '../model/drain-record.ts';
 import { marks, marksOf, noticeKinds } from '../model/marks.ts';
 import type { Announced, Node } from '../model/node.ts';
-import { kindOfBlock } from '../plan/describe.ts';
+import { blockKinds, kindOfBlock } from '../plan/describe.ts';
 
 export type Change = Pick<Notification, 'type' | 'condition' | 'reason' | 'message'>;
 
@@ -67,7 +67,7 @@ function ofDrain(node: Node, announced: Announced): Announcement[] {
   });
   const isStopped = since !== undefined && !verdict && shown?.reason === 'Uncordoned';
   return [
-    ...['room', 'budget', 'other'].flatMap((kind) => {
+    ...blockKinds.flatMap((kind) => {
       const isIt = blocked !== undefined && kindOfBlock(blocked) === kind;
       return once(
         `blocked/${kind}`,

@@ -78,8 +78,10 @@ export function drainStateOf(
 
 const noRoom = 'cannot be scheduled';
 
+export const blockKinds = ['room', 'budget', 'other'] as const;
+
 /** What kind of help a block calls for, whichever pods it names. */
-export const kindOfBlock = (text: string) =>
+export const kindOfBlock = (text: string): (typeof blockKinds)[number] =>
   text.includes(noRoom) ? 'room' : text.includes('disruption budget') ? 'budget' : 'other';
 
 function describeUnready(pod: Pod): string {

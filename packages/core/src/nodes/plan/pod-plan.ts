@@ -240,8 +240,10 @@ class Planner {
   ): Pick<PodPlan, 'step' | 'detachment'> | undefined {
     const { node, record } = drain;
     const { history, replacePods, now } = this.terms;
-    const isEarly = !this.#allowances || now < headStartAt(drain, lastSafeMoment(drain, pod));
-    if (record?.isForced && isEarly) return { step: 'turn' };
+    if (record?.isForced) {
+      const isEarly = !this.#allowances || now < headStartAt(drain, lastSafeMoment(drain, pod));
+      if (isEarly) return { step: 'turn' };
+    }
     if (pod.policy === 'wait') return { step: 'end' };
     // Until the node is closed, a newcomer would only come back.
     if (record && !record.closedAt && pod.createdAt > record.since) return { step: 'workload' };
